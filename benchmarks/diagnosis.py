@@ -19,7 +19,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from benchmarks.harness import duration, machine, table
-from compmath.course.catalog import discover, select_one
+from compmath.course.catalog import discover
+from compmath.course.selection import select_one
 from compmath.practice.judge import judge_of
 from compmath.practice.names import with_exercise
 from compmath.practice.report import diagnosis_json

@@ -21,7 +21,8 @@ _NEEDED = ["micropip", "comm", "ipython", "jedi", "numpy", "pydantic"]
 _CODE = """import numpy, pydantic, pyodide.http
 await (await pyodide.http.pyfetch("{course}")).unpack_archive(extract_dir="/site", format="zip")
 import sys; sys.path.append("/site")
-from compmath.course.catalog import discover, select_one
+from compmath.course.catalog import discover
+from compmath.course.selection import select_one
 from compmath.course.running import Job, run_job
 print(run_job(Job(select_one(discover(), "313"), {{"Whh": "0"}})).output)"""
 

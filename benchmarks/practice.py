@@ -11,7 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import duration, machine, process, race, ratio, table
-from compmath.course.catalog import CourseClass, discover, select_one
+from compmath.course.catalog import CourseClass, discover
+from compmath.course.selection import select_one
 from compmath.practice.judge import judge_of
 from compmath.practice.names import starter_name
 from compmath.practice.source import shown_solution

@@ -24,7 +24,8 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks import harness, jupyterlite
-from compmath.course.catalog import CourseClass, discover, select
+from compmath.course.catalog import CourseClass, discover
+from compmath.course.selection import select
 from compmath.render.site.runtime import BROWSER, TOOLS, runtime_folder
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]

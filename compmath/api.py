@@ -6,8 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from compmath.course.catalog import CourseClass, discover, select_one
+from compmath.course.catalog import CourseClass, discover
 from compmath.course.running import IN_CLASS, load_lab, result_of
+from compmath.course.selection import select_one
 from compmath.errors import LabError
 from compmath.lab.execution import FALSE_CHECK, false_checks
 from compmath.lab.inputs import validate

@@ -11,7 +11,8 @@ import typer
 from compmath.cli.help import about, say
 from compmath.cli.options import ClassArgument, ClassesOption, JsonOption, LangOption, PartOption
 from compmath.cli.output import print_json, print_switch
-from compmath.course.catalog import CourseClass, discover, select, select_one
+from compmath.course.catalog import CourseClass, discover
+from compmath.course.selection import select, select_one
 from compmath.errors import InputError, nearest
 from compmath.language import LANGUAGES, Lang, Text
 from compmath.streams import literal

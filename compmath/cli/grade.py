@@ -145,7 +145,8 @@ def grade(
     if assignment and (labs or part is not None):
         raise InputError("The assignment's [points] choose the classes. Drop --labs and --part.")
     use_one_blas_thread()
-    from compmath.course.catalog import discover, select
+    from compmath.course.catalog import discover
+    from compmath.course.selection import select
     from compmath.practice.lines import Line
     from compmath.practice.marking.assignment import Assignment, read_assignment
     from compmath.practice.marking.batch import Batch

@@ -20,7 +20,8 @@ from compmath.cli.options import (
 )
 from compmath.cli.output import print_json, print_switch
 from compmath.cli.startup import use_one_blas_thread
-from compmath.course.catalog import CourseClass, discover, named_folders, select, select_one
+from compmath.course.catalog import CourseClass, discover, named_folders
+from compmath.course.selection import select, select_one
 from compmath.errors import InputError, quoted
 from compmath.language import Lang, Text, fold
 from compmath.practice import guidance

@@ -69,8 +69,9 @@ def quiz(
 ) -> None:
     import random
 
-    from compmath.course.catalog import discover, select_one
+    from compmath.course.catalog import discover
     from compmath.course.problems import questions, taken
+    from compmath.course.selection import select_one
     from compmath.lab.inputs import gather
     from compmath.practice.quiz import Quiz, closing_class, replay
     from compmath.render.practice import show

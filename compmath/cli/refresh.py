@@ -7,7 +7,8 @@ import typer
 from compmath.cli.help import about, say
 from compmath.cli.options import ClassesArgument, ClassesOption
 from compmath.cli.output import print_note
-from compmath.course.catalog import discover, select
+from compmath.course.catalog import discover
+from compmath.course.selection import select
 from compmath.language import Text
 
 _WRITTEN = Text("Archivos puestos al día: {}.", "Files brought up to date: {}.")

@@ -18,7 +18,8 @@ from compmath.cli.options import (
 )
 from compmath.cli.output import print_error, print_json, print_note, print_switch
 from compmath.cli.startup import use_one_blas_thread
-from compmath.course.catalog import discover, select
+from compmath.course.catalog import discover
+from compmath.course.selection import select
 from compmath.errors import InputError
 from compmath.language import NOTE, SWITCH, Lang, Text, preferred, speaking
 
@@ -189,7 +190,7 @@ def _run_classes(
                 stdout().print(result_screen(result, lang))
             if plot and result.figures:
                 path = plot.with_stem(f"{plot.stem}-{result.course_class.id}") if several else plot
-                _save(result.figures, path)
+                _save([*result.figures.values()], path)
             if result.problem:
                 failed.append(result)
                 message = str(IN_CLASS.format(result.course_class.id, result.problem))

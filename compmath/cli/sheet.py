@@ -107,8 +107,9 @@ def sheet(
 ) -> None:
     import secrets
 
-    from compmath.course.catalog import discover, select
+    from compmath.course.catalog import discover
     from compmath.course.problems import has_problems
+    from compmath.course.selection import select
     from compmath.practice import sheets
     from compmath.practice.lines import printable
     from compmath.practice.marking.students import tidy

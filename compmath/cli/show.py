@@ -8,7 +8,8 @@ import typer
 
 from compmath.cli.help import about, say
 from compmath.cli.options import ClassArgument, ClassesOption, LangOption
-from compmath.course.catalog import discover, select_one
+from compmath.course.catalog import discover
+from compmath.course.selection import select_one
 from compmath.language import Text
 
 if TYPE_CHECKING:

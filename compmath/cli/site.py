@@ -60,7 +60,8 @@ def site(
     jobs: JobsOption = None,
     classes: ClassesOption = None,
 ) -> None:
-    from compmath.course.catalog import discover, select
+    from compmath.course.catalog import discover
+    from compmath.course.selection import select
     from compmath.render.console import progress_bars
 
     with needs_extra("site"):

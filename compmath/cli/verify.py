@@ -32,7 +32,8 @@ def verify(
     jobs: JobsOption = None,
     classes: ClassesOption = None,
 ) -> None:
-    from compmath.course.catalog import discover, select
+    from compmath.course.catalog import discover
+    from compmath.course.selection import select
     from compmath.practice.verifying import verify_all
     from compmath.render.console import progress_bars, stdout
     from compmath.render.verdicts import verdict_lines, verdicts_summary

@@ -26,8 +26,7 @@ def illustrations(
     output = lab.output.model_validate_json(dumps(default or read_golden(course_class)))
     with speaking(lang):
         result = result_of(course_class, lab.params(), output, draw=True)
-        drawn = dict(zip(result.figure_names, result.figures, strict=True))
-        return drawn | diagrams_of(course_class)
+        return result.figures | diagrams_of(course_class)
 
 
 def shown_in(lesson: str, course_class: CourseClass, lang: Lang) -> dict[str, Figure]:

@@ -43,8 +43,8 @@ class Result:
     params_layout: Layout = field(default_factory=lambda: Layout("record"))
     output_layout: Layout = field(default_factory=lambda: Layout("record"))
     false_checks: list[str] = field(default_factory=list)
-    figures: list[Figure] = field(default_factory=list)
-    figure_names: list[str] = field(default_factory=list)
+    figures: dict[str, Figure] = field(default_factory=dict)
+    """By name, or by their place from 1 if the lab gives a list."""
     notes: dict[str, Text] = field(default_factory=dict)
     """Both sides of each note in the output, by its English."""
     error: str | None = None
@@ -152,8 +152,7 @@ def result_of(course_class: CourseClass, params: Params, output: Output, *, draw
         params_layout=layout_of(type(params)),
         output_layout=layout_of(type(output)),
         false_checks=false_checks(output),
-        figures=list(figures.values()),
-        figure_names=list(figures),
+        figures=dict(figures),
         notes=dict(NOTES),
     )
 

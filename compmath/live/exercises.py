@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from types import FrameType
 from typing import Any
 
-from compmath.course.catalog import select_one
+from compmath.course.selection import select_one
 from compmath.errors import InputError
 from compmath.files import check_size
 from compmath.language import Text, spoken

@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from compmath.course.catalog import CourseClass, select_one
+from compmath.course.catalog import CourseClass
 from compmath.course.running import Job, run_job
+from compmath.course.selection import select_one
 from compmath.lab.figures import Figure
 from compmath.language import spoken
 from compmath.live import course
@@ -25,7 +26,7 @@ def run(
     result = run_job(Job(course_class, values, draw=True, lang=spoken()))
     if result.error:
         return {"error": result.error, "field": _blamed(result.error, values)}
-    return _shown(result_html(result), result.figures, width)
+    return _shown(result_html(result), [*result.figures.values()], width)
 
 
 def _blamed(refusal: str, values: Mapping[str, str]) -> str | None:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from compmath.course.catalog import select_one
 from compmath.course.problems import questions
+from compmath.course.selection import select_one
 from compmath.language import spoken
 from compmath.live import course
 from compmath.practice import marks

@@ -17,7 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from compmath.course.catalog import CourseClass, discover, select_one
+from compmath.course.catalog import CourseClass, discover
+from compmath.course.selection import select_one
 from compmath.errors import InputError
 from compmath.language import Lang, Text
 from compmath.practice.isolated.attempt import MAX_PRINTED_BYTES, called, failure_of

@@ -16,7 +16,7 @@ from compmath.practice.source import starter
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # All that `compmath.check` imports. None of it needs more than NumPy.
-_CHECKER = """__init__ errors files language streams course/catalog lab/exercise
+_CHECKER = """__init__ errors files language streams course/catalog course/selection lab/exercise
     practice/compare practice/handout practice/in_notebook practice/judge practice/lines
     practice/patterns practice/report practice/runner practice/settings
     practice/isolated/__init__ practice/isolated/attempt practice/isolated/limits

@@ -22,10 +22,10 @@ def screen_html(screen: RenderableType) -> str:
 
 
 def result_html(result: Result, lang: Lang) -> str:
-    html = screen_html(result_screen(replace(result, figures=[]), lang))
-    if not result.figures:
+    html = screen_html(result_screen(replace(result, figures={}), lang))
+    if not (figures := [*result.figures.values()]):
         return html
     with speaking(lang):
-        data = b64encode(picture(result.figures, "png")).decode()
-    alt = escape("; ".join(figure.title for figure in result.figures))
+        data = b64encode(picture(figures, "png")).decode()
+    alt = escape("; ".join(figure.title for figure in figures))
     return f'{html}<img alt="{alt}" style="max-width:100%" src="data:image/png;base64,{data}">'

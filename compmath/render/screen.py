@@ -91,7 +91,7 @@ def result_screen(result: Result, lang: Lang) -> Spoken:
         parts.append(section(PARAMETERS.of(lang), given))
     if results:
         parts.append(section(RESULTS.of(lang), Fields(results, layout)))
-    parts += _charts(result.figures)
+    parts += _charts([*result.figures.values()])
     if checks:
         parts.append(section(CHECKS.of(lang), _Checks(checks, layout)))
     return Spoken(lang, Group(*parts, Text()))

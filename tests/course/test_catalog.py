@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from compmath.course.catalog import discover, select
+from compmath.course.catalog import discover
+from compmath.course.selection import select
 from compmath.errors import InputError
 from tests.course.own_class import write_class
 from tests.support import CLASSES

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from compmath.course.catalog import discover, select_one
+from compmath.course.catalog import discover
 from compmath.course.search import Place, search
+from compmath.course.selection import select_one
 from tests.course.own_class import write_class
 from tests.support import CLASSES, cli
 

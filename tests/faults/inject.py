@@ -18,7 +18,8 @@ def read_faults(number):
 
 
 def main(number, check):
-    from compmath.course.catalog import discover, select_one
+    from compmath.course.catalog import discover
+    from compmath.course.selection import select_one
 
     course_class, fault = select_one(discover(), number), read_faults(number)[check]
     own = [f for f in course_class.folder.glob("*.py") if f.stem not in ("exercise", "problems")]

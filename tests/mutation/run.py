@@ -119,9 +119,9 @@ def passes(copy, kind, arguments):
         if kind == "pytest":
             quiet = ["-xq", "--tb=no", "--assert=plain", "-p", "no:cacheprovider"]
             os._exit(pytest.main([*quiet, *arguments], [KillersFirst(copy / "killers.txt")]))
-        from compmath.course import catalog, golden, running
+        from compmath.course import catalog, golden, running, selection
 
-        chosen = catalog.select(catalog.discover(), arguments)
+        chosen = selection.select(catalog.discover(), arguments)
         verdicts = (golden.verify(running.run_job(running.Job(c))) for c in chosen)
         os._exit(any(verdict.status != "ok" for verdict in verdicts))
     finally:

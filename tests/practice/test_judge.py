@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 from scipy.special import softmax
 
-from compmath.course.catalog import discover, select_one
+from compmath.course.catalog import discover
+from compmath.course.selection import select_one
 from compmath.practice.compare import Tolerance
 from compmath.practice.isolated.plain import pack, unpack
 from compmath.practice.judge import judge_of

@@ -10,7 +10,8 @@ import pytest
 
 import compmath
 from benchmarks.diagnosis import results
-from compmath.course.catalog import discover, select_one
+from compmath.course.catalog import discover
+from compmath.course.selection import select_one
 from compmath.lab.exercise import Exercise
 from compmath.language import Text
 from compmath.practice import starters

@@ -11,8 +11,9 @@ import pytest
 from rich.cells import cell_len
 
 from compmath.course import diagrams
-from compmath.course.catalog import discover, select_one
+from compmath.course.catalog import discover
 from compmath.course.diagrams import described, diagrams_of
+from compmath.course.selection import select_one
 from compmath.errors import LabError
 from compmath.language import LANGUAGES, speaking
 from compmath.render.diagrams.layout import lay_out

@@ -8,7 +8,8 @@ import sys
 import time
 from collections import Counter
 
-from compmath.course.catalog import discover, select
+from compmath.course.catalog import discover
+from compmath.course.selection import select
 from compmath.course.workers import parallel_map
 from tests.slow.any_input import ends, outcome, properties
 

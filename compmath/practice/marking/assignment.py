@@ -9,7 +9,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from compmath.course.catalog import CourseClass, discover, select
+from compmath.course.catalog import CourseClass, discover
+from compmath.course.selection import select
 from compmath.errors import InputError, nearest
 from compmath.files import read_text
 from compmath.language import Lang

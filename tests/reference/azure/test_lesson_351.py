@@ -6,8 +6,9 @@ import azure.identity
 import pytest
 import yaml
 
-from compmath.course.catalog import discover, select
+from compmath.course.catalog import discover
 from compmath.course.lessons import FILES, read_lesson
+from compmath.course.selection import select
 from tests.reference.azure.fake_azure import SUBSCRIPTION, Credential
 
 pytestmark = pytest.mark.filterwarnings("ignore::marshmallow.warnings.Marshmallow4Warning")

@@ -27,7 +27,7 @@ for c in (c for c in course() if c.id in GIVEN):
     result = run_job(Job(c, draw=True))
     seconds, verdict = time.perf_counter() - start, golden.verify(result)
     faults = [verdict.problem, *map(str, verdict.differences[:5])]
-    json.dumps([result_html(result), *map(spec, result.figures)], allow_nan=False)
+    json.dumps([result_html(result), *map(spec, result.figures.values())], allow_nan=False)
     assert problems.ask(c.id, 1)["problems"]
     if c.exercise_file.is_file():
         checked = exercises.check(c.id, shown_solution(judge_of(c).exercise))
