@@ -3,7 +3,6 @@
 import io
 import math
 import os
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import filterfalse
@@ -14,9 +13,12 @@ from compmath.errors import InputError, why
 from compmath.language import Text
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_PLAUSIBLE = r"[\xa0-\xff\u2000-\u22ff\ufe00-\U0001faff]|[^\0-\x7f]{2}"
 _MAX_PIPED_BYTES = 500_000_000
 _CANNOT_READ = Text("No se puede leer {}: {}.", "Cannot read {}: {}.")
+_NOT_TEXT = Text(
+    "{} no es un archivo de texto en UTF-8, UTF-16 ni Windows-1252. Guárdalo como texto UTF-8.",
+    "{} is not a text file in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text.",
+)
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
@@ -63,41 +65,19 @@ def _decoded(file: BinaryIO, path: Path, chars: int) -> Iterator[str]:
     blocks = iter(lambda: file.read(1 << 16) + file.readline(), b"")
     sample = next(filterfalse(bytes.isascii, blocks), b"")
     sample += b"\n" * (len(sample) % 2)  # whole UTF-16 units
-    # The library's own ranking and threshold judge how natural a text looks. They take some valid
-    # UTF-8 for Windows-1252, and refuse tables with many € or º.
-    fits = from_bytes(
-        sample, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    encoding = min((fit.encoding for fit in fits), key=ENCODINGS.index, default="utf_8")
+    # With no chunk to judge as prose, the library does not misread tables full of € or º.
+    found = from_bytes(
+        sample, steps=1, chunk_size=0, cp_isolation=ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if found is None:
+        raise InputError(_NOT_TEXT.format(path))
     file.seek(0)
-    with io.TextIOWrapper(file, encoding.replace("utf_8", "utf_8_sig")) as text:
+    with io.TextIOWrapper(file, found.encoding.replace("utf_8", "utf_8_sig")) as text:
         try:
             while chunk := text.read(chars) + text.readline():
-                if encoding == "cp1252" and _hides_utf8(chunk):
-                    raise UnicodeError
                 yield chunk
         except UnicodeError as error:
-            file.seek(0)
-            odd = (
-                n for n, raw in enumerate(file, 1) if raw.decode(errors="ignore").encode() != raw
-            )
-            line = next(odd, 1)
-            raise InputError(
-                Text(
-                    f"{path} no es un archivo de texto con una sola codificación (UTF-8, UTF-16 o "
-                    f"Windows-1252): la línea {line} no es UTF-8. Vuelve a escribir sus "
-                    "caracteres raros, o guárdalo como texto UTF-8.",
-                    f"{path} is not a text file in one encoding (UTF-8, UTF-16 or Windows-1252): "
-                    f"line {line} is not UTF-8. Retype its odd characters, or save it as "
-                    "UTF-8 text.",
-                )
-            ) from error
-
-
-def _hides_utf8(text: str) -> bool:
-    """Whether cp1252 `text` has garbled UTF-8, as piÃ±a. «PERÚ» is UTF-8 only by chance."""
-    hidden = text.encode("cp1252").decode("utf_8", "ignore")
-    return not hidden.isascii() and re.search(_PLAUSIBLE, hidden) is not None
+            raise InputError(_NOT_TEXT.format(path)) from error
 
 
 @contextmanager

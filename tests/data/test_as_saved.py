@@ -149,21 +149,18 @@ def test_pairs_as_published(write):
     assert data.read_pairs(path, use=[2, 1]) == [(b, a) for a, b in pairs]
 
 
-@pytest.mark.parametrize("padding", [0, 70_000, 2_000_000])
-@pytest.mark.parametrize("word", ["piña", "“so”", "😀", "привет"])
-@pytest.mark.parametrize("stray_first", [False, True])
-def test_one_stray_byte_garbles_nothing(write, padding, word, stray_first):
-    parts = [f"{word} {word}\n".encode() * 30, b"plain text\n" * (padding // 11), b"caf\xe9\n"]
-    path = write(b"".join(parts[::-1] if stray_first else parts))
-    line = 1 if stray_first else 31 + padding // 11
+@pytest.mark.parametrize(
+    "content", [b"a\x81\n", "piña\n".encode() * 20_000 + b"caf\xe9\n"], ids=len
+)
+def test_bytes_that_no_one_encoding_reads_are_refused(write, content):
     for read in (data.read_corpus, lambda path: read_text(path, 10**7)):
-        with pytest.raises(InputError, match=f"line {line} is not UTF-8"):
-            read(path)
+        with pytest.raises(InputError, match="Save it as UTF-8"):
+            read(write(content))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 @pytest.mark.parametrize(
-    "text", ["€;289\nnº;851\n", "«PERÚ», “SÍ”\n", "the 3×3 kernel\n", "±,268\n"]
+    "text", ["€;289\nnº;851\n", "«PERÚ», “SÍ”\n", "the 3×3 kernel\n", "±,268\n", "\x1a€"]
 )
 @pytest.mark.parametrize("copies", [1, 20_001])
 def test_text_that_looks_unnatural_is_still_read(write, encoding, text, copies):
