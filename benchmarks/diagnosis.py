@@ -21,11 +21,11 @@ from typing import NamedTuple
 from benchmarks.harness import duration, machine, table
 from compmath.course.catalog import discover
 from compmath.course.selection import select_one
+from compmath.practice.checking import check_file
 from compmath.practice.judge import judge_of
 from compmath.practice.names import with_exercise
 from compmath.practice.report import diagnosis_json
 from compmath.practice.runner import Runner
-from compmath.practice.workspace import check_file
 
 _LABEL = re.compile(r"\s*#\s*WRONG\s*$")
 

@@ -13,7 +13,7 @@ PACKAGE = ROOT / "compmath"
 BILINGUAL = """api errors files holdout leaks cli/* course/* lab/* data/**/* written/*
     render/console render/practice render/verdicts dl/models/hub dl/models/loading dl/models/saving
     practice/workspace practice/ledger practice/settings practice/starters practice/watching
-    practice/guidance practice/in_notebook practice/proof render/site/build"""
+    practice/checking practice/guidance practice/in_notebook practice/proof render/site/build"""
 ONLY_HELP = {"train", "predict", "azure", "grade", "assign"}  # their errors are English
 FOR_AUTHORS = {"diagrams", "texts", "models"}  # they refuse a class's own text.toml
 SPEAKERS = (

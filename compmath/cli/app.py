@@ -26,10 +26,13 @@ PANELS = {
         "schema": "browse:schema",
     },
     say("Escríbelo tú", "Write it yourself"): {
-        **{
-            name: f"practice:{name}"
-            for name in ("init", "check", "watch", "hint", "solution", "reset", "progress")
-        },
+        "init": "workspace:init",
+        "check": "check:check",
+        "watch": "check:watch",
+        "hint": "hint:hint",
+        "solution": "hint:solution",
+        "reset": "workspace:reset",
+        "progress": "workspace:progress",
         "quiz": "quiz:quiz",
         "project": "project:app",
     },

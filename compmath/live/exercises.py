@@ -19,13 +19,13 @@ from compmath.language import Text, spoken
 from compmath.live import course
 from compmath.practice.answers import find_versions
 from compmath.practice.archives import UnreadableError, forget_zips
+from compmath.practice.checking import check_file
 from compmath.practice.isolated.attempt import Attempt
 from compmath.practice.names import starter_name, with_exercise
 from compmath.practice.program import Program
 from compmath.practice.report import verdict_lines
 from compmath.practice.runner import SECONDS, Outcome, Runner, read_outcome
 from compmath.practice.submissions import Submission
-from compmath.practice.workspace import check_file
 from compmath.render.html.markup import lines_html
 
 MAX_BYTES = 50_000_000

@@ -6,8 +6,9 @@ from typing import Any
 
 from compmath.course.catalog import CourseClass
 from compmath.language import Lang, Text
+from compmath.practice.checking import judge
 from compmath.practice.lines import Line, Style
-from compmath.practice.workspace import Workspace, judge
+from compmath.practice.workspace import Workspace
 
 ALL_DONE = Text("Has resuelto todos los ejercicios.", "You have solved every exercise.")
 _MARKS: dict[str, tuple[str, Style]] = {

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Self
 
 from compmath.course.catalog import CourseClass
 from compmath.errors import InputError, LabError, quoted
-from compmath.files import read_bytes, replacing, write_text
+from compmath.files import replacing, write_text
 from compmath.language import Lang, Text
-from compmath.practice.answers import Version, best_answer, find_versions, unanswered
-from compmath.practice.documents import MAX_NOTEBOOK_BYTES, is_python
+from compmath.practice.answers import Version, find_versions
+from compmath.practice.checking import best_verdict, judge, open_file
+from compmath.practice.documents import is_python
 from compmath.practice.ledger import Entries, Entry, Ledger, unused
 from compmath.practice.names import named_in, signature, starter_name, with_exercise
 from compmath.practice.runner import Runner
@@ -20,48 +21,9 @@ from compmath.practice.settings import HANDOUTS, HIDDEN, workspace_root
 from compmath.practice.submissions import Submission
 
 if TYPE_CHECKING:
-    from compmath.practice.judge import Judge, Verdict
+    from compmath.practice.judge import Verdict
 
 Tell = Callable[[str], None]
-
-
-def open_file(path: Path) -> tuple[Submission, Script]:
-    """A file to check, among the files beside it."""
-    work = Submission.of_learner(path.parent)
-    if not (script := work.script(path.name, path)):
-        read_bytes(path, MAX_NOTEBOOK_BYTES)  # says why in the system's words, if it can
-        raise InputError(f"{path}: {work.unread[path.name]}.")
-    return work, script
-
-
-def check_file(
-    course_class: CourseClass, classes: Sequence[CourseClass], path: Path, runner: Runner
-) -> "Verdict":
-    work, script = open_file(path)
-    versions = find_versions([script], classes, course_class).get(course_class, [])
-    return _verdict(course_class, versions, work, script, runner, tutor=True)[0]
-
-
-def check_zip(
-    only: CourseClass | None, classes: Sequence[CourseClass], path: Path, runner: Runner
-) -> dict[CourseClass, "Verdict"]:
-    """Every exercise that a zip answers, such as the site's export, or `only` that one."""
-    work = Submission([path])
-    scripts = work.scripts()
-    found = find_versions(scripts, classes, only)
-    # A file that defines nothing yet is checked too, to tell its author why.
-    homes = {c: s for c in classes for s in scripts if Path(s.name).name == starter_name(c)}
-    homes |= {c: versions[0].script for c, versions in found.items()}
-    if not (chosen := [c for c in classes if c in homes and only in (None, c)]):
-        nothing = Text("no hay ninguna respuesta que corregir", "there is no answer to check")
-        raise InputError(f"{path}: {work.unread.get('.', nothing)}.")
-    return {c: _verdict(c, found.get(c, []), work, homes[c], runner, tutor=True)[0] for c in chosen}
-
-
-def judge(course_class: CourseClass) -> "Judge":
-    from compmath.practice.judge import judge_of  # loads NumPy, which `progress` may never need
-
-    return judge_of(course_class)
 
 
 class Workspace:
@@ -78,8 +40,8 @@ class Workspace:
         if not start.is_dir():
             raise InputError(
                 Text(
-                    f"No existe la carpeta {start}. Créala con: compmath init {start}",
-                    f"There is no folder {start}. Create it with: compmath init {start}",
+                    f"No existe la carpeta {start}. Créala con: compmath init {quoted(start)}",
+                    f"There is no folder {start}. Create it with: compmath init {quoted(start)}",
                 )
             )
         if any((start / starter_name(c, s)).is_file() for c in classes for s in (".py", ".ipynb")):
@@ -185,7 +147,7 @@ class Workspace:
             own = versions[0].script
         else:
             own = open_file(self.file(course_class))[1]
-        verdict, script = _verdict(course_class, versions, self._work, own, runner, tutor=tutor)
+        verdict, script = best_verdict(course_class, versions, self._work, own, runner, tutor=tutor)
         if not verdict.notes and script.name != starter_name(course_class):
             verdict = replace(verdict, notes=[Text(script.name, script.name)])
         with self.ledger.editing() as entries:
@@ -266,25 +228,6 @@ class Workspace:
         files = [course_class.exercise_file, course_class.folder / "idea.py"]
         exercise = b"".join(file.read_bytes() for file in files if file.is_file())
         return sha256(exercise + text.encode()).hexdigest()
-
-
-def _verdict(
-    c: CourseClass,
-    versions: Sequence[Version],
-    work: Submission,
-    own: Script,
-    runner: Runner,
-    *,
-    tutor: bool,
-) -> tuple["Verdict", Script]:
-    """That of the best version, and its file. With none, that of the exercise's `own` file."""
-    if answer := best_answer(versions, work, lambda program: judge(c).check(program, runner)):
-        if tutor and answer.verdict.state == "failing":
-            from compmath.practice.tutor.consulting import tutored_answer
-
-            return tutored_answer(judge(c), answer, runner), answer.version.script
-        return answer.verdict, answer.version.script
-    return judge(c).check(unanswered(own, judge(c).exercise.name, work), runner), own
 
 
 def _suffix(path: Path) -> str:
