@@ -10,7 +10,7 @@ import pytest
 from tests.support import CLASSES, ROOT, cli, python
 
 PACKAGE = ROOT / "compmath"
-BILINGUAL = """api errors files holdout leaks cli/* course/* lab/* data/**/* written/*
+BILINGUAL = """api errors files holdout/* leaks cli/* course/* lab/* data/**/* written/*
     render/console render/practice render/verdicts dl/models/hub dl/models/loading dl/models/saving
     practice/workspace practice/ledger practice/settings practice/starters practice/watching
     practice/checking practice/guidance practice/in_notebook practice/proof render/site/build"""

@@ -1,7 +1,6 @@
 """From a table to a matrix, with every statistic taken from the training rows alone."""
 
 import json
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,10 +9,18 @@ from typing import Literal
 import numpy as np
 
 from compmath import leaks
-from compmath.data.readers.columns import Column, ColumnReader, Format
+from compmath.data.features import (
+    NOT_USED,
+    Feature,
+    codes_of,
+    labels_of,
+    mean_and_scale,
+    numbers_of,
+    spelled,
+)
+from compmath.data.readers.columns import Column, ColumnReader
 from compmath.data.readers.rows import Rows
 from compmath.data.readers.table import Table, typed
-from compmath.data.readers.wording import BAD_CELL, MANY, ONE
 from compmath.errors import InputError
 from compmath.language import Text, noted, text_of
 from compmath.written import labels
@@ -24,41 +31,17 @@ from compmath.written.numbers import Mark
 Task = Literal["classification", "regression"]
 
 FORMAT_VERSION = 2
-MAX_CATEGORIES = 100
 MAX_CLASSES = 1_000
 MAX_MATRIX_CELLS = 500_000_000
 _MAX_NUMERIC_CLASSES = 20
-NOT_USED = Text("La columna '{}' no se usa: {}.", "Column '{}' is not used: {}.")
+_UNSEEN = Text(
+    "La columna '{}' tiene {} valor(es) sin categoría en el entrenamiento, como '{}' (línea {}).",
+    "Column '{}' has {:,} value(s) with no category from training, such as '{}' (line {}).",
+)
 _TASKS = {
     "classification": Text("clasificación", "classification"),
     "regression": Text("regresión", "regression"),
 }
-
-
-@dataclass(frozen=True)
-class Feature:
-    """One input column. A number becomes (x − mean) / scale; text becomes one-hot."""
-
-    name: str
-    kind: Kind
-    fill: float = 0.0
-    """The median, which stands in for a missing number."""
-    mean: float = 0.0
-    scale: float = 1.0
-    flag_missing: bool = False
-    categories: tuple[str, ...] = ()
-    """Any other value, seen or not, is all zeros."""
-    format: Format | None = None
-    """None in version 1, which stored no format and told "si" from "Si"."""
-
-    def codes(self, table: Table) -> np.ndarray:
-        return _codes(_labels(table.column(self.name)), self.categories, exact=not self.format)
-
-    @property
-    def outputs(self) -> list[str]:
-        if self.kind == "text":
-            return [f"{self.name}={category}" for category in self.categories]
-        return [self.name, f"{self.name} (missing)"][: 1 + self.flag_missing]
 
 
 @dataclass(frozen=True)
@@ -106,13 +89,13 @@ class Preprocessor:
             for name, why in leaks.identifiers(doubtful, column.values, dates).items():
                 notes.append(noted(NOT_USED.format(name, why)))
                 del columns[name]
-        fitted = [_fit(name, c, notes) for name, c in columns.items()]
+        fitted = [Feature.fit(name, c, notes) for name, c in columns.items()]
         inputs = tuple(feature for feature in fitted if feature)
         if not inputs:
             add = Text("Añade al menos una.", "Add at least one.")
             raise nothing_to_learn_from(train.source, target, list(map(text_of, notes)) or [add])
         classes = _classes(column, target) if task == "classification" else ()
-        mean, scale = (0.0, 1.0) if classes else _mean_and_scale(target, _numbers(train, target))
+        mean, scale = (0.0, 1.0) if classes else mean_and_scale(target, numbers_of(train, target))
         return cls(inputs, target, task, classes, mean, scale, tuple(notes), train.given_names)
 
     @property
@@ -150,17 +133,7 @@ class Preprocessor:
         x = np.zeros((len(table), width), dtype)
         start = 0
         for feature in self.inputs:
-            if feature.kind == "text":
-                codes = feature.codes(table)
-                known = np.flatnonzero(codes >= 0)
-                x[known, start + codes[known]] = 1
-            else:
-                values = _numbers(table, feature.name, feature.kind)
-                missing = np.isnan(values)
-                filled = np.where(missing, feature.fill, values)
-                x[:, start] = (filled - feature.mean) / feature.scale
-                if feature.flag_missing:
-                    x[:, start + 1] = missing
+            feature.write(table, x[:, start : start + len(feature.outputs)])
             start += len(feature.outputs)
         return x
 
@@ -169,26 +142,16 @@ class Preprocessor:
         notes = []
         for f in self.inputs:
             if f.kind == "text" and (rows := np.flatnonzero(f.codes(table) < 0)).size:
-                notes.append(
-                    noted(
-                        Text(
-                            f"La columna '{f.name}' tiene {rows.size} valor(es) sin categoría en "
-                            f"el entrenamiento, como '{table[f.name][rows[0]]}' (línea "
-                            f"{table.lines[rows[0]]}).",
-                            f"Column '{f.name}' has {rows.size:,} value(s) with no category from "
-                            f"training, such as '{table[f.name][rows[0]]}' (line "
-                            f"{table.lines[rows[0]]}).",
-                        )
-                    )
-                )
+                cell, line = table[f.name][rows[0]], table.lines[rows[0]]
+                notes.append(noted(_UNSEEN.format(f.name, rows.size, cell, line)))
         return notes
 
     def targets(self, table: Table) -> np.ndarray:
         """Class numbers (int64), or standardised values (float64); shape (rows,)."""
         column = _target_column(table, self.target)
         if self.task == "regression":
-            return (_numbers(table, self.target) - self.target_mean) / self.target_scale
-        codes = _codes(names := _labels(column), self.classes)
+            return (numbers_of(table, self.target) - self.target_mean) / self.target_scale
+        codes = codes_of(names := labels_of(column), self.classes)
         if (codes < 0).any():
             row = int(np.argmax(codes < 0))
             raise InputError(
@@ -244,62 +207,6 @@ def nothing_to_learn_from(source: str, target: str, reasons: Sequence[Text]) -> 
     return InputError(lack.format(source, target, " ".join(map(str, reasons))))
 
 
-def _fit(name: str, column: Column, notes: list[str]) -> Feature | None:
-    values = column.values
-    if column.kind == "text":
-        counts = Counter(_spelled(column).tolist())
-        common = [value for value, _ in counts.most_common(MAX_CATEGORIES)]
-        if len(counts) > MAX_CATEGORIES:
-            notes.append(
-                noted(
-                    Text(
-                        f"La columna '{name}' tiene {len(counts)} categorías: se conservan las "
-                        f"{MAX_CATEGORIES} más frecuentes y las demás cuentan como una.",
-                        f"Column '{name}' has {len(counts):,} categories: the {MAX_CATEGORIES} "
-                        "commonest are kept and the rest count as one.",
-                    )
-                )
-            )
-        return Feature(name, "text", categories=tuple(sorted(common)), format=column.format)
-    missing = np.isnan(values)
-    if missing.all():
-        notes.append(
-            noted(
-                Text(
-                    f"La columna '{name}' no se usa: está vacía en todas las filas de "
-                    "entrenamiento.",
-                    f"Column '{name}' is not used: it is empty in every training row.",
-                )
-            )
-        )
-        return None
-    fill = float(np.median(values[~missing]))
-    if missing.any():
-        notes.append(
-            noted(
-                Text(
-                    f"Columna '{name}': {missing.sum()} valor(es) ausente(s) toman la mediana.",
-                    f"Column '{name}': {missing.sum():,} missing value(s) take the median.",
-                )
-            )
-        )
-    mean, scale = _mean_and_scale(name, np.where(missing, fill, values))
-    return Feature(name, column.kind, fill, mean, scale, bool(missing.any()), format=column.format)
-
-
-def _mean_and_scale(name: str, values: np.ndarray) -> tuple[float, float]:
-    if np.abs(values).max() > 1e150:
-        raise InputError(
-            Text(
-                f"La columna '{name}' tiene valores mayores que 1e150. Corrígelos o cambia su "
-                "escala.",
-                f"Column '{name}' has values past 1e150. Correct or rescale them.",
-            )
-        )
-    # The deviation of a constant column is rounding noise, not always zero.
-    return float(values.mean()), float(values.std()) if np.ptp(values) > 1e-150 else 1.0
-
-
 def _infer_task(column: Column) -> Task:
     if column.kind == "text":
         return "classification"
@@ -309,7 +216,7 @@ def _infer_task(column: Column) -> Task:
 
 
 def _classes(column: Column, target: str) -> tuple[str, ...]:
-    distinct = np.array(sorted(set(_spelled(column).tolist())), dtype=column.values.dtype)
+    distinct = np.array(sorted(set(spelled(column).tolist())), dtype=column.values.dtype)
     if not 2 <= len(distinct) <= MAX_CLASSES:
         raise InputError(
             Text(
@@ -319,12 +226,12 @@ def _classes(column: Column, target: str) -> tuple[str, ...]:
                 f"needs 2 to {MAX_CLASSES:,}. Choose another column.",
             )
         )
-    return tuple(_labels(Column(column.kind, distinct)))
+    return tuple(labels_of(Column(column.kind, distinct)))
 
 
 def _target_column(table: Table, target: str) -> Column:
     column = table.column(target)
-    missing = _spelled(column) == "" if column.kind == "text" else np.isnan(column.values)
+    missing = spelled(column) == "" if column.kind == "text" else np.isnan(column.values)
     if missing.any():
         raise InputError(
             Text(
@@ -335,43 +242,3 @@ def _target_column(table: Table, target: str) -> Column:
             )
         )
     return column
-
-
-def _numbers(table: Table, name: str, kind: Kind | None = None) -> np.ndarray:
-    column = table.column(name)
-    if column.kind == "text":  # zero-padded whole numbers are codes to the reader
-        wrong = [row for row, cell in enumerate(column.values) if cell and not cell.isdecimal()]
-        if wrong:
-            slip = Text("no es {}. Corrígelo", "is not {}. Correct it").format(
-                ONE[kind or "number"]
-            )
-            line, cell = table.lines[wrong[0]], column.values[wrong[0]][:60]
-            raise InputError(BAD_CELL.format(table.source, line, name, cell, slip))
-        return np.where(column.values == "", "nan", column.values).astype(np.float64)
-    if kind not in (None, column.kind) and not np.isnan(column.values).all():
-        must = Text(
-            "{}: la columna '{}' debe contener {}, como en el entrenamiento.",
-            "{}: column '{}' must hold {}, as in training.",
-        )
-        raise InputError(must.format(table.source, name, MANY[kind or "number"]))
-    return column.values
-
-
-def _spelled(column: Column) -> np.ndarray:
-    return labels.respelled(column.values)[0] if column.kind == "text" else column.values
-
-
-def _labels(column: Column) -> list[str]:
-    if column.kind == "text":
-        return column.values.tolist()
-    distinct, index = np.unique(column.values, return_inverse=True)
-    names = ["" if np.isnan(v) else repr(v + 0.0).removesuffix(".0") for v in distinct.tolist()]
-    return np.array(names, dtype=object)[index].tolist()
-
-
-def _codes(cells: list[str], known: Sequence[str], exact: bool = False) -> np.ndarray:
-    """The position of each cell in `known`, or −1."""
-    position = {label: i for i, label in enumerate(known)}
-    alike = {} if exact else {labels.key(label): i for label, i in reversed(position.items())}
-    code = {cell: position.get(cell, alike.get(labels.key(cell), -1)) for cell in set(cells)}
-    return np.fromiter(map(code.__getitem__, cells), np.int64, len(cells))

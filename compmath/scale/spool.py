@@ -14,6 +14,7 @@ from compmath.data.preprocess import MAX_CLASSES
 from compmath.data.readers.columns import ColumnReader
 from compmath.data.readers.rows import Rows
 from compmath.errors import InputError
+from compmath.holdout import sides
 from compmath.scale.config import TableJob, TextJob
 from compmath.written import labels
 
@@ -109,9 +110,9 @@ class LabelledTexts:
         if may_have_dates and job.split == "auto" and job.version > 1:
             reader = ColumnReader(self._open(), order=job.date_order, only_values=True)
             columns = holdout.unused(reader)
-            if clock := holdout.find_clock(columns):
+            if clock := sides.find_clock(columns):
                 time = columns[clock].values[rows]
-                parts = holdout.split_by_time(clock, time, groups, job.val_fraction, self.notes)
+                parts = sides.split_by_time(clock, time, groups, job.val_fraction, self.notes)
         y = self.labels[rows]
         train, val = parts or leaks.hold_out(groups, y, job.val_fraction, job.seed, self.notes)
         return np.sort(rows[train]), np.sort(rows[val])

@@ -41,6 +41,10 @@ class Column:
     Text is an array of `str` objects with "" for a missing cell."""
     format: Format = field(default_factory=Format)
 
+    @property
+    def missing(self) -> np.ndarray:
+        return self.values == "" if self.kind == "text" else np.isnan(self.values)
+
 
 def text_column(joined: str) -> Column:
     shared, pieces = dict[str, str](), (text.split("\0") for text in Written(joined).pieces())

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from compmath.data.readers.cells import Cells
-from compmath.data.readers.rows import first_after_title
+from compmath.data.readers.header import first_after_title
 from compmath.errors import InputError
 from compmath.language import Text, fold, noted
 
@@ -13,7 +13,6 @@ _INPUTS = "entrada|origen|fuente|pregunta|numero|input|source|src|question"
 _OUTPUTS = "salida|destino|objetivo|respuesta|texto|output|target|tgt|answer"
 _LANGUAGES = {"espanol", "ingles", "frances", "spanish", "english", "french", "es", "en", "fr"}
 _CREDIT = r"(?i)cc.by|attribution|©|https?:|licen[cs]|cr[eé]dit|(autor|author|fuente|source):|#\d"
-
 
 _TOP = Text(
     "Se omiten {} fila(s) del principio, por ser un título o un encabezado.",

@@ -1,4 +1,4 @@
-"""What `columns.py` says about a column: the refusal of a cell, and notes on how it was read."""
+"""What is said about a column: the refusal of a cell, and notes on how it was read."""
 
 from compmath.language import Text
 

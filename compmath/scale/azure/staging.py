@@ -18,7 +18,7 @@ DATA, MODEL = "data", "model"
 
 _SOURCE = (
     *("__init__.py", "errors.py", "files.py", "progress.py", "language.py", "written/*.py"),
-    *("holdout.py", "leaks.py"),
+    *("holdout/*.py", "leaks.py"),
     *("data/**/*.py", "data/sets/uci_digits.npz", "dl/**/*.py", "scale/**/*.py"),
 )
 _MODEL_FILES = (
