@@ -1,191 +1,123 @@
-"""Mutation testing: swaps one arithmetic operator at a time, and counts the swaps that get caught.
+"""Mutation testing: changes one arithmetic operator at a time, and counts the changes caught.
 
-Cosmic Ray makes the mutants. Each is tried in a scratch copy of the project, in a process forked
-from one that has already imported PyTorch. A mutant of the library meets the library's tests and
-then the goldens of the quick labs; a mutant of a lab meets its golden and its reference test.
-Functions that only draw figures or limit sizes hold no formula and are not mutated.
+Mutants meet their suites in rounds, cheapest first. A suite runs unmutated once, and only if some
+mutant gets as far as it. That run notes the lines of each test, so that a mutant meets only the
+tests that reach it. One that no test reaches survives.
 
 Usage: python -m tests.mutation.run [--library N] [--per-lab N] [--seed S] [--only TEXT]
 """
 
 import argparse
-import ast
 import compileall
+import gc
+import importlib
 import os
-import random
 import re
 import shutil
-import signal
 import sys
 import tempfile
-import tomllib
-from collections import Counter
-from difflib import ndiff
+from collections import Counter, defaultdict
+from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
-from typing import NamedTuple
 
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
 
-import pytest
-from cosmic_ray.ast import ast_nodes, get_ast
-from cosmic_ray.mutating import mutate_code
-from cosmic_ray.plugins import get_operator
+from tests.mutation.mutants import ROOT, modules_of, sample
+from tests.mutation.trials import Test, baseline, survives
 
-ROOT = Path(__file__).resolve().parents[2]
-SWAPS = ["Add_Sub", "Sub_Add", "Mul_Div", "Div_Mul", "Pow_Mul", "FloorDiv_Mul", "Mod_FloorDiv"]
-OPERATORS = [f"ReplaceBinaryOperator_{swap}" for swap in SWAPS] + [
-    "ReplaceUnaryOperator_Delete_USub"
-]
-NO_FORMULA = ("figures", "constraints")
-ARITHMETIC = ("arith_expr", "term", "power", "factor")  # not the * of a signature or of unpacking
 TARGET = 0.9
-SECONDS = 120
+ROUNDS = 3
+GOLDEN = "tests/classes/test_labs.py::test_default_run_matches_its_golden_and_can_be_shown[{}]"
+# Imported once, before any fork. Nothing of compmath is: each trial takes that from its own copy.
+SLOW_IMPORTS = """hypothesis pydantic.main rich.console rich.table scipy.stats sklearn.ensemble
+    torch._dynamo transformers.modeling_utils transformers.models.auto.modeling_auto"""
 
 
-class Mutant(NamedTuple):
-    file: Path
-    line: int
-    operator: str
-    occurrence: int
+def _files(pattern):
+    return sorted(str(file.relative_to(ROOT)) for file in ROOT.glob(pattern))
 
 
-def mutants_of(path):
-    source = path.read_text(encoding="utf-8")
-    skipped = {
-        line
-        for node in ast.walk(ast.parse(source))
-        if isinstance(node, ast.FunctionDef) and node.name in NO_FORMULA
-        for line in range(node.lineno, node.end_lineno + 1)
-    }
-    nodes = list(ast_nodes(get_ast(source)))
-    for name in OPERATORS:
-        operator = get_operator(f"core/{name}")()
-        sites = [
-            (node, start[0]) for node in nodes for start, _ in operator.mutation_positions(node)
-        ]
-        for occurrence, (node, line) in enumerate(sites):
-            if line not in skipped and node.parent.type in ARITHMETIC:
-                yield Mutant(path.relative_to(ROOT), line, name, occurrence)
+def _mentions(files, word):
+    return any(re.search(rf"\b{word}\b", (ROOT / file).read_text("utf-8")) for file in files)
 
 
-def trials(file):
-    """The pytest and `verify` arguments that a mutant of `file` must get past, cheapest first."""
-    if file.name == "lab.py":
-        number = file.parent.name[:3]
-        return [("verify", [number]), ("pytest", [f"tests/reference/classes/test_{number}.py"])]
-    facts = {f.parent.name[:3]: f.read_text("utf-8") for f in ROOT.glob("classes/*/*/class.toml")}
-    quick = [
-        n for n, text in facts.items() if tomllib.loads(text).get("budget", "quick") == "quick"
-    ]
-    reference = ["tests/reference/dl", "--ignore=tests/reference/dl/test_real_weights.py"]
-    reference += ["tests/reference/programs"]
-    return [("pytest", ["tests/dl", *reference]), ("verify", sorted(quick))]
+@cache
+def suites(file):
+    """For each round, the suites that a mutant of `file` must get past."""
+    labs = {lab.parent.name[:3]: lab for lab in sorted(ROOT.glob("classes/*/*/lab.py"))}
+    if file.parts[1] == "dl":
+        reference = [f for f in _files("tests/reference/dl/test_*.py") if "real_weights" not in f]
+        return _files("tests/dl/test_*.py"), reference, _files("tests/reference/programs/test_*.py")
+    numbers = [file.parent.name[:3]]
+    if file.parts[1] == "tasks":
+        numbers = [n for n, lab in labs.items() if _mentions(modules_of(lab), file.stem)]
+    others = _files("tests/classes/test_*.py") + _files("tests/lab/test_*.py")
+    others = [f for f in others if not _mentions([f], "every_class")]
+    return (
+        [GOLDEN.format(number) for number in numbers],
+        [f"tests/reference/classes/test_{number}.py" for number in numbers],
+        [f for f in others if any(_mentions([f], number) for number in numbers)],
+    )
 
 
-class KillersFirst:
-    """A pytest plugin. Neighbouring mutants fall to the same tests, so those run first."""
+def outlive(turn, mutants, scratch, pool):
+    """Those of `mutants` that get past this round."""
+    files = defaultdict(set)
+    for mutant in mutants:
+        for suite in suites(mutant.file)[turn]:
+            files[suite].add(str(mutant.file))
+    found = pool.map(baseline, [(scratch, suite, sorted(files[suite])) for suite in files], 1)
+    tests = dict(zip(files, found, strict=True))
+    if failing := [suite for suite in tests if tests[suite] is None]:
+        sys.exit(f"These fail with no mutation, so they prove nothing: {' '.join(failing)}")
 
-    def __init__(self, log):
-        log.touch()
-        self.log = log
+    def reaching(mutant):
+        lines, file = mutant.statement(), str(mutant.file)
+        met = (Test(*test) for suite in suites(mutant.file)[turn] for test in tests[suite])
+        reach = (test for test in met if not lines or lines & test.reaches.get(file, set()))
+        return sorted(test._replace(reaches={}) for test in reach)
 
-    def pytest_collection_modifyitems(self, items):
-        rank = {}
-        for age, test in enumerate(self.log.read_text("utf-8").splitlines(), start=1):
-            rank |= {test: 10**6 + age, test.partition("::")[0]: age}
-        items.sort(key=lambda item: -rank.get(item.nodeid, rank.get(item.location[0], 0)))
-
-    def pytest_runtest_logreport(self, report):
-        if report.failed:
-            with self.log.open("a", encoding="utf-8") as log:
-                print(report.nodeid, file=log)
-
-
-def passes(copy, kind, arguments):
-    if child := os.fork():
-        return os.waitpid(child, 0)[1] == 0
-    try:
-        signal.setitimer(
-            signal.ITIMER_PROF, SECONDS
-        )  # processor time: a busy machine kills nothing
-        os.chdir(copy)
-        sys.path.insert(0, str(copy))
-        sys.dont_write_bytecode = True
-        for stream in (1, 2):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-        for name in [name for name in sys.modules if name.partition(".")[0] == "tests"]:
-            del sys.modules[name]
-        if kind == "pytest":
-            quiet = ["-xq", "--tb=no", "--assert=plain", "-p", "no:cacheprovider"]
-            os._exit(pytest.main([*quiet, *arguments], [KillersFirst(copy / "killers.txt")]))
-        from compmath.course import catalog, golden, running, selection
-
-        chosen = selection.select(catalog.discover(), arguments)
-        verdicts = (golden.verify(running.run_job(running.Job(c))) for c in chosen)
-        os._exit(any(verdict.status != "ok" for verdict in verdicts))
-    finally:
-        os._exit(1)
+    alive = pool.map(survives, [(scratch, mutant, reaching(mutant)) for mutant in mutants], 1)
+    return [mutant for mutant, lives in zip(mutants, alive, strict=True) if lives]
 
 
-def judge(job):
-    """The changed line if the mutant survives; None if it is caught."""
-    scratch, mutant = job
-    copy = scratch / str(os.getpid())
-    if not copy.exists():
-        shutil.copytree(scratch / "original", copy)
-    source = (copy / mutant.file).read_text(encoding="utf-8")
-    mutated = mutate_code(source, get_operator(f"core/{mutant.operator}")(), mutant.occurrence)
-    (copy / mutant.file).write_text(mutated, encoding="utf-8")
-    survives = all(passes(copy, *trial) for trial in trials(mutant.file))
-    (copy / mutant.file).write_text(source, encoding="utf-8")
-    changed = (line for line in ndiff(source.split("\n"), mutated.split("\n")) if line[0] == "+")
-    return next(changed)[1:].strip() if survives else None
+def area(mutant):
+    return "library" if mutant.file.parts[1] == "dl" else "classes"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--library", type=int, default=200, help="mutants drawn from compmath/dl")
-    parser.add_argument("--per-lab", type=int, default=5, help="mutants drawn from each lab")
+    parser.add_argument("--per-lab", type=int, default=5, help="from each class and shared task")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="", help="mutate only the paths that match this pattern")
+    parser.add_argument("--jobs", type=int, help="processes; by default, one per core")
     options = parser.parse_args()
+    alive = drawn = list(sample(options.library, options.per_lab, options.seed, options.only))
+    for name in SLOW_IMPORTS.split():
+        importlib.import_module(name)
+    gc.freeze()
 
-    def drawn(files, count):
-        found = [
-            m for f in files if count and re.search(options.only, str(f)) for m in mutants_of(f)
-        ]
-        return sorted(random.Random(options.seed).sample(found, min(count, len(found))))
-
-    with tempfile.TemporaryDirectory() as folder:
-        scratch, ignore = Path(folder), shutil.ignore_patterns("__pycache__")
+    with tempfile.TemporaryDirectory() as folder, get_context("fork").Pool(options.jobs) as pool:
+        original, ignore = Path(folder, "original"), shutil.ignore_patterns("__pycache__")
         for name in ("compmath", "classes", "tests", "benchmarks", "docs"):
-            shutil.copytree(ROOT / name, scratch / "original" / name, ignore=ignore)
-        shutil.copy(ROOT / "pyproject.toml", scratch / "original")
-        compileall.compile_dir(scratch / "original", quiet=1)
-        mutants = drawn(sorted(ROOT.glob("compmath/dl/**/*.py")), options.library)
-        for lab in sorted(ROOT.glob("classes/*/*/lab.py")):
-            mutants += drawn([lab], options.per_lab)
+            shutil.copytree(ROOT / name, original / name, ignore=ignore)
+        shutil.copy(ROOT / "pyproject.toml", original)
+        compileall.compile_dir(original, quiet=1)
+        for turn in range(ROUNDS):
+            alive = outlive(turn, alive, Path(folder), pool)
+            print(f"round {turn + 1}: {len(alive)} of {len(drawn)} alive", flush=True)
 
-        import scipy.special, sklearn.ensemble, torch._dynamo, transformers.modeling_utils  # noqa: E401, F401, I001
-
-        counts = Counter()
-        with get_context("fork").Pool() as pool:
-            needed = {str(t): (scratch / "original", *t) for m in mutants for t in trials(m.file)}
-            for name, passed in zip(needed, pool.starmap(passes, needed.values(), 1), strict=True):
-                if not passed:
-                    sys.exit(f"{name} fails with no mutation, so it proves nothing.")
-            results = pool.imap(judge, [(scratch, mutant) for mutant in mutants])
-            for mutant, survivor in zip(mutants, results, strict=True):
-                counts[mutant.file.parts[0], survivor is None] += 1
-                if survivor:
-                    print(f"survived {mutant.file}:{mutant.line}: {survivor}", flush=True)
-    scores = []
-    for area in dict.fromkeys(area for area, _ in counts):
-        killed, total = counts[area, True], counts[area, True] + counts[area, False]
-        scores.append(killed / total)
-        print(f"{area}: {killed} of {total} mutants killed ({scores[-1]:.1%})")
-    return min(scores) < TARGET
+    for mutant in alive:
+        line = mutant.source().split("\n")[mutant.line - 1].strip()
+        print(f"survived {mutant.file}:{mutant.line}: {line}")
+    totals, left = Counter(map(area, drawn)), Counter(map(area, alive))
+    for name, total in totals.items():
+        killed = total - left[name]
+        print(f"{name}: {killed} of {total} mutants killed ({killed / total:.1%})")
+    return any((total - left[name]) / total < TARGET for name, total in totals.items())
 
 
 if __name__ == "__main__":
