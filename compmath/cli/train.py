@@ -9,9 +9,9 @@ import typer
 
 from compmath.cli.help import say
 from compmath.cli.output import print_json, print_note
-from compmath.cli.train_help import SPANISH
+from compmath.cli.train_help import OPTIONS, TASKS
 from compmath.errors import InputError, quoted
-from compmath.scale.config import JOBS, ImagesJob, Job, TableJob, make_job, option
+from compmath.scale.config import JOBS, Job, make_job, option
 from compmath.scale.result import Stopped, Summary
 
 app = typer.Typer(
@@ -23,26 +23,23 @@ app = typer.Typer(
 )
 
 
-def _help(english: str | None) -> str | None:
-    return english and say(SPANISH.get(english, english), english)
-
-
-def _parameters(kind: type[Job], without: Collection[str]) -> list[inspect.Parameter]:
+def _parameters(task: str, without: Collection[str]) -> list[inspect.Parameter]:
     """One argument for the data and one option for every other field of a job."""
     parameters = []
-    for name, field in kind.model_fields.items():
+    for name, field in JOBS[task].model_fields.items():
         if name in {"version", "task", *without}:
             continue
         annotation: Any = field.annotation
+        meaning = str(OPTIONS.get(f"{task}.{name}") or OPTIONS[name])
         default = inspect.Parameter.empty if field.is_required() else field.default
         if name == "data":
-            metavar = "DIR" if kind is ImagesJob else "FILE"
-            info = typer.Argument(help=_help(field.description), metavar=metavar)
-            if kind is not TableJob:
+            metavar = "DIR" if task == "images" else "FILE"
+            info = typer.Argument(help=meaning, metavar=metavar)
+            if task != "table":
                 annotation, default = Path, inspect.Parameter.empty
         else:
             names = [option(name)] if default is False and name != "flip" else []
-            info = typer.Option(*names, help=_help(field.description))
+            info = typer.Option(*names, help=meaning)
         parameters.append(
             inspect.Parameter(
                 name,
@@ -65,18 +62,18 @@ def add_tasks(
     _, *declared = inspect.signature(action, eval_str=True).parameters.values()
     own = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in declared]
 
-    def add(task: str, kind: type[Job]) -> None:
+    def add(task: str) -> None:
         def command(**values: Any) -> None:
             options = {parameter.name: values.pop(parameter.name) for parameter in own}
             action(make_job({"task": task, **values}), **options)
 
-        parameters = [*_parameters(kind, without), *own]
+        parameters = [*_parameters(task, without), *own]
         vars(command)["__signature__"] = inspect.Signature(parameters)
         command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        group.command(task, help=_help(kind.__doc__))(command)
+        group.command(task, help=str(TASKS[task]))(command)
 
-    for task, kind in JOBS.items():
-        add(task, kind)
+    for task in JOBS:
+        add(task)
 
 
 def train(
@@ -100,11 +97,11 @@ def train(
     try:
         with progress_bars() as bars:
 
-            def say(message: str) -> None:
+            def tell(message: str) -> None:
                 bars.hide()
                 print_note(message)
 
-            summary = launch(job, nproc, say)
+            summary = launch(job, nproc, tell)
     except Stopped as error:
         typer.echo(str(error), err=True)
         raise typer.Exit(error.exit_code) from None
