@@ -18,6 +18,20 @@ from compmath.language import Text
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+FILENAME = "preprocessor_config.json"
+
+# What transformers takes for a setting that the file leaves out, by the kind of processor.
+_VIT = {"size": 224, "resample": 2, "image_mean": 0.5, "image_std": 0.5}
+_RESNET = {"size": 384, "resample": 3, "image_mean": 0.5, "image_std": 0.5, "crop_pct": 0.875}
+_BIT = {
+    "size": 224,
+    "resample": 3,
+    "do_center_crop": True,
+    "crop_size": 224,
+    "image_mean": (0.48145466, 0.4578275, 0.40821073),
+    "image_std": (0.26862954, 0.26130258, 0.27577711),
+}
+
 
 @dataclass(frozen=True)
 class ImageProcessor:
@@ -63,46 +77,45 @@ def _centre(image: Image, width: int, height: int) -> Image:
 
 
 def load_image_processor(name_or_folder: str | Path) -> ImageProcessor:
-    """The preparation that a ResNet or a ViT was published with."""
-    filename = "preprocessor_config.json"
-    settings = read_json(name_or_folder, filename)
-    require(settings, do_resize=True, do_rescale=True, do_normalize=True, rescale_factor=1 / 255)
-    kind = settings.get("image_processor_type") or settings.get("feature_extractor_type")
+    """The preparation that a ResNet or a ViT was published with, as transformers reads it."""
+    given = read_json(name_or_folder, FILENAME)
+    kind = given.get("image_processor_type") or given.get("feature_extractor_type")
     with suppress(InputError):  # the oldest files do not say, and go by their model
-        kind = kind or (
-            "ViT" if read_json(name_or_folder, "config.json").get("model_type") == "vit" else None
-        )
+        kind = kind or read_json(name_or_folder, "config.json").get("model_type")
+    kind = str(kind or "resnet").lower()
+    is_resnet = kind.startswith(("resnet", "convnext", "regnet"))
+    defaults = _VIT if kind.startswith("vit") else _RESNET if is_resnet else _BIT
+    settings = defaults | {key: value for key, value in given.items() if value is not None}
+    require(settings, do_resize=True)
     try:
-        if str(kind).startswith("ViT"):
-            require({"do_center_crop": bool(settings.get("do_center_crop"))}, do_center_crop=False)
-            return ImageProcessor(
-                _side(settings.get("size", 224), "height", "width"),
-                mean=tuple(settings.get("image_mean", [0.5] * 3)),
-                std=tuple(settings.get("image_std", [0.5] * 3)),
-                resample=int(settings.get("resample", 2)),  # bilinear
-                squeeze=True,
-            )
-        size = _side(settings["size"], "shortest_edge")
-        processor = ImageProcessor(
-            size,
-            float(settings.get("crop_pct") or ImageProcessor.crop_pct),
-            tuple(settings["image_mean"]),
-            tuple(settings["image_std"]),
-            int(settings.get("resample", ImageProcessor.resample)),
-        )
-        if str(kind or "ConvNext").startswith("ConvNext"):  # ResNet's, which crops to `size` itself
-            if settings.get("do_center_crop"):
-                require(
-                    {"crop_size": _side(settings["crop_size"], "height", "width")}, crop_size=size
-                )
-            return processor
-        require(settings, do_center_crop=True)
-        crop = _side(settings["crop_size"], "height", "width")
-        return replace(processor, size=crop, short_side=size)
+        mean, std = _statistics(settings)
+        plain = ImageProcessor(mean=mean, std=std, resample=int(settings["resample"]))
+        size, crops = settings["size"], bool(settings.get("do_center_crop"))
+        if defaults is _VIT or (isinstance(size, dict) and size.get("height")):
+            require({"do_center_crop": crops}, do_center_crop=False)
+            return replace(plain, size=_side(size, "height", "width"), squeeze=True)
+        short = _side(size, "shortest_edge")
+        crop = _side(settings["crop_size"], "height", "width") if crops else short
+        if defaults is _RESNET:  # which crops to `size` itself
+            require({"crop_size": crop}, crop_size=short)
+            return replace(plain, size=short, crop_pct=float(settings["crop_pct"]))
+        require({"do_center_crop": crops}, do_center_crop=True)
+        return replace(plain, size=crop, short_side=short)
     except InputError:
         raise
-    except (KeyError, TypeError, ValueError) as error:
-        raise damaged(locate(name_or_folder, filename), repr(error)) from error
+    except (KeyError, TypeError, ValueError, ArithmeticError) as error:
+        raise damaged(locate(name_or_folder, FILENAME), repr(error)) from error
+
+
+def _statistics(settings: dict[str, Any]) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """The mean and std of each channel. Another factor than 1 / 255 is folded into both."""
+    scales, standardises = settings.get("do_rescale", True), settings.get("do_normalize", True)
+    factor = 255 * (settings.get("rescale_factor", 1 / 255) if scales else 1)
+    given = (settings["image_mean"], settings["image_std"]) if standardises else (0, 1)
+    mean, std = (tuple(v / factor for v in np.broadcast_to(x, 3).tolist()) for x in given)
+    if not min(std) > 0:
+        raise ValueError(f"image_std = {std}")
+    return mean, std
 
 
 def _side(size: Any, *keys: str) -> int:
@@ -115,4 +128,6 @@ def _side(size: Any, *keys: str) -> int:
                 f"This model crops to {size}, and only squares are supported.",
             )
         )
-    return sides.pop()
+    if not 1 <= (side := sides.pop()) <= 4096:
+        raise ValueError(f"size = {size}")
+    return side

@@ -5,9 +5,8 @@ import math
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -18,8 +17,9 @@ from transformers import ResNetForImageClassification
 from transformers.utils.hub import cached_file
 
 from compmath import data, leaks
+from compmath.dl.models.images import FILENAME as PREPROCESSOR
+from compmath.dl.models.images import ImageProcessor, load_image_processor
 from compmath.errors import InputError
-from compmath.files import read_text
 from compmath.progress import track
 from compmath.scale.config import ImagesJob
 from compmath.scale.predict import Request, Row
@@ -36,67 +36,36 @@ from compmath.scale.tasks.base import (
 from compmath.scale.tasks.pretrained import Classifier
 from compmath.scale.world import pick_device
 
-PREPROCESSOR = "preprocessor_config.json"
-
 Pixels = NDArray[np.uint8]
 
 
-@dataclass(frozen=True)
-class Preparation:
-    """The central square of an image, scaled as the network was trained to see it.
+def published_processor(model: str | Path) -> ImageProcessor | None:
+    """A job takes its size, mean and std, and shows the network each image's central square."""
+    try:
+        path = cached_file(model, PREPROCESSOR)
+    except OSError:
+        return None
+    return load_image_processor(Path(path).parent) if path else None
 
-    The defaults are ImageNet's.
-    """
 
-    size: int = 224
-    mean: tuple[float, ...] = (0.485, 0.456, 0.406)
-    std: tuple[float, ...] = (0.229, 0.224, 0.225)
-    rescale: float = 1 / 255
+def save_processor(processor: ImageProcessor, folder: Path) -> None:
+    """In the form in which transformers and compmath.dl take the central square too."""
+    settings = {
+        "image_processor_type": "BitImageProcessor",
+        "size": {"shortest_edge": processor.size},
+        "crop_size": {"height": processor.size, "width": processor.size},
+        "resample": int(Image.Resampling.BICUBIC),
+        "image_mean": processor.mean,
+        "image_std": processor.std,
+    }
+    (folder / PREPROCESSOR).write_text(json.dumps(settings, indent=2), encoding="utf-8")
 
-    @classmethod
-    def of(cls, model: str | Path) -> "Preparation | None":
-        """What a model's preprocessor_config.json says, if it has one."""
-        try:
-            path = Path(cached_file(model, PREPROCESSOR) or "")
-        except OSError:
-            return None
-        try:
-            given: dict[str, Any] = json.loads(read_text(path, 1_000_000))
-            size = given.get("crop_size") if given.get("do_center_crop", True) else None
-            size = size or given.get("size") or cls.size
-            stats = [given.get("image_mean", cls.mean), given.get("image_std", cls.std)]
-            stats = stats if given.get("do_normalize", True) else [0, 1]
-            mean, std = (tuple(np.broadcast_to(np.asarray(s, float), 3).tolist()) for s in stats)
-            rescale = (
-                given.get("rescale_factor", cls.rescale) if given.get("do_rescale", True) else 1
-            )
-            side = int(min(filter(None, size.values())) if isinstance(size, dict) else size)
-            if not (min(std) > 0 and 1 <= side <= 2048):
-                raise ValueError("image_std or size is out of range")
-            return cls(side, mean, std, float(rescale))
-        except (ValueError, TypeError, AttributeError) as error:
-            raise InputError(f"{path} is damaged ({error}). Correct or remove it.") from error
 
-    def save(self, folder: Path) -> None:
-        """In the form in which transformers and compmath.dl do the same."""
-        settings = {
-            "image_processor_type": "BitImageProcessor",
-            "size": {"shortest_edge": self.size},
-            "crop_size": {"height": self.size, "width": self.size},
-            "crop_pct": 1.0,
-            "resample": int(Image.Resampling.BICUBIC),
-            "rescale_factor": self.rescale,
-            "image_mean": self.mean,
-            "image_std": self.std,
-            **dict.fromkeys(["do_resize", "do_center_crop", "do_rescale", "do_normalize"], True),
-        }
-        (folder / PREPROCESSOR).write_text(json.dumps(settings, indent=2), encoding="utf-8")
-
-    def normalise(self, images: list[Pixels], device: torch.device) -> Tensor:
-        """Bytes travel to the device, which scales them."""
-        pixels = torch.from_numpy(np.stack(images)).to(device, memory_format=torch.channels_last)
-        mean, std = torch.tensor([self.mean, self.std], device=device)[..., None, None]
-        return (pixels / (1 / self.rescale) - mean) / std
+def normalise(images: list[Pixels], processor: ImageProcessor, device: torch.device) -> Tensor:
+    """Bytes travel to the device, which scales them."""
+    pixels = torch.from_numpy(np.stack(images)).to(device, memory_format=torch.channels_last)
+    mean, std = torch.tensor([processor.mean, processor.std], device=device)[..., None, None]
+    return (pixels / 255.0 - mean) / std
 
 
 def augment(path: Path, size: int, job: ImagesJob, random: np.random.RandomState) -> Pixels:
@@ -134,11 +103,11 @@ class Images(Task):
         self.model = self.classifier = Classifier.with_new_head(
             ResNetForImageClassification, job.model, "resnet", classes
         ).to(device)
-        published = Preparation.of(job.model) if job.version > 1 else Preparation()
+        published = published_processor(job.model) if job.version > 1 else ImageProcessor()
         if published is None:
             self.notes.append(f"'{job.model}' has no {PREPROCESSOR}: scaling pixels as ImageNet's.")
-        published = published or Preparation()
-        self.preparation = replace(published, size=job.image_size or published.size)
+        published = published or ImageProcessor()
+        self.processor = replace(published, size=job.image_size or published.size)
 
     def _scan(self) -> Iterator[Pixels]:
         """Decode every image once, so that a damaged one is found before the first step."""
@@ -149,10 +118,10 @@ class Images(Task):
 
     def _batch(self, images: Iterator[Pixels], rows: Rows) -> Batch:
         labels = torch.from_numpy(self.labels[rows]).to(self.device)
-        return self.preparation.normalise(list(images), self.device), labels
+        return normalise(list(images), self.processor, self.device), labels
 
     def load(self, rows: Rows) -> Batch:
-        size = self.preparation.size
+        size = self.processor.size
         images = self.pool.map(lambda row: data.load_image(self.paths[row], size), rows)
         return self._batch(images, rows)
 
@@ -161,7 +130,7 @@ class Images(Task):
 
         def augmented(row: int) -> Pixels:
             random = np.random.RandomState([job.seed, epoch, row])
-            return augment(self.paths[row], self.preparation.size, job, random)
+            return augment(self.paths[row], self.processor.size, job, random)
 
         ahead = self.pool.map(augmented, order[0])
         for step, rows in enumerate(order):
@@ -185,7 +154,7 @@ class Images(Task):
 
     def export(self, folder: Path) -> None:
         self.classifier.save(folder)
-        self.preparation.save(folder)
+        save_processor(self.processor, folder)
 
 
 build = Images
@@ -195,14 +164,13 @@ build = Images
 def predict(job: ImagesJob, request: Request) -> Iterator[Row]:
     paths, device = data.list_images(request.path), pick_device(request.device, say=request.say)
     model = Classifier.trained(ResNetForImageClassification, request.folder).to(device)
-    stored = Preparation.of(request.folder)  # a job of version 1 may have none
+    stored = published_processor(request.folder)  # a job of version 1 may have none
     if job.version > 1 and stored is None:
         raise InputError(f"{request.folder / PREPROCESSOR} is missing. Train again.")
-    preparation = stored or Preparation(job.image_size or Preparation.size)
+    processor = stored or ImageProcessor(job.image_size or ImageProcessor.size)
     for start in range(0, len(paths), 32):
         some = paths[start : start + 32]
-        logits = model(
-            preparation.normalise([data.load_image(p, preparation.size) for p in some], device)
-        )
+        pixels = [data.load_image(path, processor.size) for path in some]
+        logits = model(normalise(pixels, processor, device))
         for path, answer in zip(some, best_classes(logits, model.classes), strict=True):
             yield {"file": str(path), **answer}

@@ -108,11 +108,24 @@ def test_saving_again_keeps_the_special_tokens(tmp_path):
     assert hf.AutoTokenizer.from_pretrained(tmp_path / "again").eos_token_id == 3
 
 
-def test_a_processor_that_crops_after_resizing(tmp_path):
-    theirs = hf.BitImageProcessorPil(
-        size={"shortest_edge": 20}, crop_size={"height": 14, "width": 14}
-    )
-    theirs.save_pretrained(tmp_path)
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        ("Bit", {}),
+        ("Bit", {"size": {"shortest_edge": 20}, "crop_size": {"height": 14, "width": 14}}),
+        ("Bit", {"size": {"height": 9, "width": 9}, "do_center_crop": False}),
+        ("ConvNext", {}),
+        ("ConvNext", {"size": 20, "image_mean": [0.1, 0.2, 0.3], "image_std": 2}),
+        ("ConvNext", {"size": {"shortest_edge": 20}, "crop_pct": 0.7, "do_normalize": False}),
+        ("ViT", {}),
+        ("ViT", {"size": 12, "rescale_factor": 1 / 127.5, "image_mean": 1, "image_std": 1}),
+        ("ViT", {"size": 12, "do_rescale": False, "image_mean": 120, "image_std": 60}),
+    ],
+)
+def test_a_processors_file_means_what_it_does_to_transformers(tmp_path, kind, settings):
+    settings = settings | {"image_processor_type": f"{kind}ImageProcessor"}
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps(settings))
+    theirs = getattr(hf, f"{kind}ImageProcessorPil").from_pretrained(tmp_path)
     image = Image.fromarray(np.random.RandomState(0).randint(256, size=(31, 45, 3), dtype=np.uint8))
     ours = models.load_image_processor(tmp_path)
     assert_allclose(ours([image]), theirs([image])["pixel_values"], atol=1e-6)
