@@ -7,6 +7,7 @@ import typer
 
 from compmath.cli.help import about, say
 from compmath.cli.options import ClassesOption, EditionOption
+from compmath.errors import InputError
 from compmath.language import Text
 
 
@@ -46,6 +47,8 @@ def assign(
     from compmath.render.practice import show
 
     assignment = read_assignment(file, classes)
+    if assignment.is_private and out.resolve() in file.resolve().parents:
+        raise InputError(f"{out} holds {file}, with your seed or marks. Choose another --out.")
     lang = lang or assignment.lang
     written = hand_out(assignment, out, lang, overwrite=overwrite)
     done = Text(

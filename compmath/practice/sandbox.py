@@ -24,6 +24,8 @@ _ALLOW = """From Ubuntu 24.04, AppArmor denies bubblewrap its user namespace. Al
 
 def sandbox_command(hidden: Iterable[Path]) -> list[str]:
     """A command for `Runner` that is known to start. It never shows the `hidden` folders."""
+    if sys.platform != "linux":
+        raise _refusal("this is not Linux", "Use WSL 2 on Windows, or a Linux virtual machine.")
     if not (bubblewrap := shutil.which("bwrap")):
         raise _refusal("bubblewrap is not installed", "Install it: sudo apt install bubblewrap")
     hidden = list(hidden)

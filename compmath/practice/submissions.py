@@ -36,6 +36,8 @@ class Submission:
         self._roots, self._handed_in = roots, handed_in
         self.unread: dict[str, Text] = {}
         """What could not be looked into so far, and why."""
+        self.checkpoints: dict[str, Node] = {}
+        """Jupyter's folders of earlier saves met so far. They are no part of the work."""
         self._scripts: dict[str, Script | None] = {}
         self._code_bytes = self._zips = 0
 
@@ -63,6 +65,8 @@ class Submission:
                     self.unread[folder.rstrip("/") or "."] = error.why
                 continue
             for name, child in entries.items():
+                if name == ".ipynb_checkpoints":
+                    self.checkpoints[folder + name] = child
                 if is_clutter(name):
                     continue
                 if (count := count + 1) > MAX_FILES:

@@ -12,6 +12,7 @@ from compmath.errors import InputError
 from compmath.practice.marking.assignment import read_assignment
 from compmath.practice.marking.moodle_times import timing_of
 from compmath.practice.marking.rules import Late, Scale, Timing
+from tests.practice.answers import compmath
 
 LEAST = 'title = "Tarea 1"\n[points]\n313 = 2\n321 = 1.5\n'
 CHILE = Scale(Fraction(1), Fraction(7), 1, (Fraction(6, 10), Fraction(4)))
@@ -52,6 +53,12 @@ def test_the_least_file_as_windows_saves_it(tmp_path, encoding):
 def test_a_bad_file_is_named_with_its_fault(tmp_path, text, says):
     with pytest.raises(InputError, match=f"t.toml.*{says}"):
         read(tmp_path, text)
+
+
+def test_the_seed_is_not_handed_out(tmp_path):
+    (tmp_path / "t.toml").write_text(f"seed = 2718\n{LEAST}")
+    assert "with your seed" in compmath("assign", tmp_path / "t.toml", "--out", tmp_path).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["t.toml"]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import pytest
 from compmath.errors import InputError
 from compmath.practice import archives, submissions
 from compmath.practice.marking.download import Download
+from compmath.practice.marking.students import Student
 from compmath.practice.names import with_exercise
 from compmath.practice.submissions import Submission
 from tests.practice.answers import RNN, SOFTMAX, hand_in, notebook, zipped
@@ -20,6 +21,7 @@ MOODLE = {
     "Ana Ruiz_11_assignsubmission_onlinetext/onlinetext.html": "<p>Hola</p>",
     "Íñigo O'Neil_321_assignsubmission_file_/t.zip": zipped({"t/a.py": S}),
 }
+PAIR = {"ana/a.py": S, "eva/a.py": S}
 BOTH = ["Ana Ruiz", "Íñigo O'Neil"]
 METADATA = """---
 submission_7:
@@ -106,10 +108,6 @@ LAYOUTS = {
         {f"{who}/{word}/a.py": S for who in ("ana", "eva") for word in ("bien", "mal")},
         ["ana", "eva"],
     ),
-    "one student's folders, deeper": (
-        {"ana/tarea/suave/a.py": S, "ana/tarea/red/a.py": RNN},
-        ["ana"],
-    ),
     "an autograder's one student": (
         {f"student/{word}/a.py": S for word in ("primero", "segundo")},
         ["student"],
@@ -142,7 +140,14 @@ LAYOUTS = {
         {f"ana/{v}/321.py": S for v in ("ejercicios", "ejercicios - copia", "v2", "soluciones")},
         ["ana"],
     ),
-    "one student's topics": ({"ana/suave/a.py": S, "ana/red/a.py": RNN}, ["ana"]),
+    "a student's topics": (
+        {"ana/suave/a.py": S, "ana/red/a.py": RNN, "eva/a.py": S},
+        ["ana", "eva"],
+    ),
+    "one student's exercises": ({"ana/softmax/a.py": S, "ana/313_rnn/a.py": RNN}, ["ana"]),
+    "one student's files, deeper": ({"ana/tarea/suave.py": S, "ana/tarea/red.py": RNN}, ["ana"]),
+    "the only group": ({"Grupo B/ana/a.py": S, "Grupo B/eva/a.py": S}, ["ana", "eva"]),
+    "teams": ({f"entregas/Grupo {n}/a.py": S for n in (1, 2)}, ["Grupo 1", "Grupo 2"]),
     "one student's numbering": (
         {f"{who}/ej_{n}_{300 + n}_a.py": S for who in ("ana", "eva") for n in (1, 2)},
         ["ana", "eva"],
@@ -158,7 +163,7 @@ LAYOUTS = {
     ),
     "numbers": ({f"entregas/00{n}/a.py": S for n in (1, 2)}, ["001", "002"]),
     "a plain zip and its copy": (
-        {"d.zip": zipped({"ana/a.py": S, "eva/a.py": S}), "d/ana/a.py": S, "d/eva/a.py": S},
+        {"download.zip": zipped(PAIR), **under("download", PAIR)},
         ["ana", "eva"],
     ),
     "a zip and its folder": ({"Ana/a.py": S, "Ana.zip": zipped({"a.py": S})}, ["Ana"]),
@@ -175,6 +180,28 @@ def test_each_student_is_found_once_with_their_work(tmp_path, layout, source):
     assert [student.name for student in students] == names
     for student in students:
         assert any("def softmax" in script.text for script in Submission(student.work).scripts())
+
+
+@pytest.mark.parametrize("second", [S, RNN], ids=["the same exercise", "another"])
+@pytest.mark.parametrize("folder", ["paz", "paz/tarea"])
+def test_the_only_folder_may_be_a_student_or_a_group(tmp_path, folder, second):
+    files = under(folder, {"rosa/a.py": S, "mar/a.py": second})
+
+    def found(source, *roster):
+        hand_in(tmp_path / source, files)
+        students = Download(tmp_path / source, COURSE, listed=[*map(Student, roster)]).students()
+        return [student.name for student in students]
+
+    with pytest.raises(InputError, match="paz has no folder beside it, and holds mar, rosa"):
+        found("d")
+    assert found("d", "Luis Paz") == ["paz"]
+    assert found("d", "Rosa Gil", "Mar Sol") == found("paz.zip") == ["mar", "rosa"]
+
+
+def test_three_who_answer_one_exercise_are_said_to_be_taken_for_a_group(tmp_path):
+    hand_in(tmp_path, under("mat1", PAIR | {"luis/a.py": S}))
+    assert len((download := Download(tmp_path, COURSE)).students()) == 3
+    assert [remark.en[:25] for remark in download.remarks] == ["mat1 is taken for a group"]
 
 
 def test_a_tiny_group_is_not_merged_when_only_one_answers(tmp_path):

@@ -1,5 +1,6 @@
 """The assignment file: which exercises count, for how much, and on what scale."""
 
+import math
 import re
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
@@ -37,6 +38,11 @@ class Assignment:
     late: Late | None = None
     overrides: dict[str, Fraction | dict[Item, Fraction]] = field(default_factory=dict)
     """By student: a total on the scale, or shares of some exercises."""
+
+    @property
+    def is_private(self) -> bool:
+        """Whether it has what students must not read: a seed of its own, or their names."""
+        return self.seed != 1 or bool(self.overrides or (self.late and self.late.days))
 
     @property
     def classes(self) -> list[CourseClass]:
@@ -188,7 +194,7 @@ def _late(value: Any) -> Late:
         _share(facts.get("penalty", 0), "[late] penalty"),
         _share(facts.get("per_day", 0), "[late] per_day"),
         due,
-        {name: _number(count, f"[late.days] {name}") for name, count in days.items()},
+        {name: math.ceil(_number(count, f"[late.days] {name}")) for name, count in days.items()},
     )
 
 

@@ -48,12 +48,14 @@ class Batch:
         assignment, destination = self.assignment, self.destination
         roster = read_roster(self.roster) if self.roster else None
         skip = [*destination.paths, *filter(None, [self.roster]), *_folders(assignment.course)]
-        download = Download(self.source, with_exercise(assignment.course), skip)
+        listed = roster.people.values() if roster else ()
+        download = Download(self.source, with_exercise(assignment.course), skip, listed)
         students = download.students()
         students = enrol(roster, students, list(download.unsigned)) if roster else students
-        remarks = []
+        remarks = list(download.remarks)
         if not assignment.points:
-            chosen, remarks = exercises_set(students, assignment.course, self.workers)
+            chosen, left_out = exercises_set(students, assignment.course, self.workers)
+            remarks += left_out
             assignment.points = dict.fromkeys(chosen, Fraction(1))
         require_sound(assignment.classes, assignment.seed)
         gradebook = Gradebook(assignment, students, self.lang)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +24,7 @@ from compmath.practice.archives import (
 )
 from compmath.practice.documents import is_python
 from compmath.practice.marking.assignment import Item
+from compmath.practice.marking.file_names import ONE_PERSON, SECTION, WHOLE_GROUP, personal
 from compmath.practice.marking.platforms import READERS, Entries
 from compmath.practice.marking.students import Student, with_distinct_names, words
 from compmath.practice.names import signature
@@ -32,21 +33,14 @@ from compmath.project.marking import begun, is_project, project_paths
 
 MAX_WRAPPERS = 6
 CERTAIN = 8  # so many people in a folder make it a group, whatever lies beside it
-NOBODYS = Text("no es la entrega de nadie", "is nobody's submission")
-_COUNTED = (
-    r"v|ej|ex|p|t|hw|lab|ver(si[oó]n)?|intento|try|attempt|tareas?|ejercicios?|exercises?|clases?"
-    r"|class|part[e]?|semana|week|entregas?|pr[aá]ctica|homework|assignment|untitled"
+_NOBODYS = Text("no es la entrega de nadie", "is nobody's submission")
+_AMBIGUOUS = (
+    "{0}: {1} has no folder beside it, and holds {2}. Is it a group or one student? For a group, "
+    "rename it to 'submissions', or add --roster. For one student, rename it to 'student'."
 )
-_SECTION = re.compile(r"(seccion|section|paralelo|comision|turno)(?![a-z])")
-_ONE_PERSON = re.compile(r"(student|estudiante|alumn[oa])[-_ ]?\d*")
-# Words that name a piece of work or a version of it, and not a person.
-_IMPERSONAL = re.compile(
-    rf"({_COUNTED})?\d{{0,3}}"
-    r"|copia|copy|de|of|mis?|my|final|old|new|viej[oa]s?|nuev[oa]s?|antigu[oa]s?|backup|respaldo"
-    r"|solucion(es)?|solutions?|sol|respuestas?|answers?|src|code|codigo|notebooks?|cuadernos?"
-    r"|borrador(es)?|drafts?|pruebas?|tests?|utils|helpers?|main|pauta|profe(sora?)?|starter"
-    r"|plantilla|template|corregid[oa]s?|definitiv[oa]s?|readme|leeme"
-    r"|descargas?|downloads?|submissions?|alumnos|estudiantes|students"
+_AS_GROUP = Text(
+    "Se toma {} por un grupo. Si es un solo estudiante, cámbiale el nombre a 'student'.",
+    "{} is taken for a group. If it is one student, rename it to 'student'.",
 )
 
 
@@ -63,6 +57,9 @@ class Download:
     source: Path
     classes: Sequence[CourseClass]
     skip: Sequence[Path] = ()
+    listed: Collection[Student] = ()
+    """The roster's people, if there is one."""
+    remarks: set[Text] = field(default_factory=set)
     strays: dict[str, Text] = field(default_factory=dict)
     """The files that belong to no student, and why."""
     unsigned: dict[str, list[Item]] = field(default_factory=dict)
@@ -130,7 +127,7 @@ class Download:
             if owner:
                 students.append(Student(known[words(owner)], [{name: entries[name]}]))
             else:
-                self.strays[f"{path}/{name}".partition("/")[2]] = NOBODYS
+                self.strays[f"{path}/{name}".partition("/")[2]] = _NOBODYS
                 if answered := self._answered({name: entries[name]}):
                     self.unsigned[name] = answered
         for student in (s for s in students if not s.platform and not s.folder):
@@ -138,14 +135,14 @@ class Download:
         return students
 
     def _group(
-        self, path: str, node: Node, alone: bool, depth: int, is_owned: bool = False
+        self, path: str, node: Node, alone: bool, depth: int, owner: str = ""
     ) -> Group | None:
         """What a folder or zip holds, if that is several students' work and not one's.
 
-        `is_owned` if it lies inside a folder that may be named after a person.
+        `owner` is the folder around it, if any, that may be named after a person.
         """
         title = path.rpartition("/")[2].removesuffix(".zip")
-        if depth >= MAX_WRAPPERS or _ONE_PERSON.fullmatch(fold(title)):
+        if depth >= MAX_WRAPPERS or ONE_PERSON.fullmatch(fold(title)):
             return None
         try:
             # A large zip inside a zip is opened only if it may be the download itself.
@@ -158,8 +155,10 @@ class Download:
             return None
         handed = [student for read in READERS for student in read(path, dict(entries))]
         # One student's ej_1_321_a.py and ej_2_313_b.py look like Canvas's, but have one name.
-        is_section = not is_owned and bool(_SECTION.match(fold(title)))
-        is_general = is_section or (alone and not self._personal(title))
+        is_section = not owner and bool(SECTION.match(fold(title)))
+        is_nobodys = alone and bool(WHOLE_GROUP.match(fold(title)) or not self._personal(title))
+        is_general = is_section or is_nobodys
+        owner = owner or ("" if is_general else title)
         names = {s.name for s in handed if self._personal(s.name)}
         if any(s.platform != "canvas" for s in handed) or len(names) > (not is_general):
             return Group(entries, CERTAIN)
@@ -167,17 +166,18 @@ class Download:
         code = [n for n in entries if n not in boxes and is_python(n)]
         if len(boxes) == 1 and not code:
             ((name, child),) = boxes.items()
-            owned = is_owned or not is_general
-            if inner := self._group(f"{path}/{name}", child, alone, depth + 1, owned):
+            if inner := self._group(f"{path}/{name}", child, alone, depth + 1, owner):
                 return Group(entries, inner.size)
         # Several people answer the same exercise; one person's folders differ by work or version.
         people = {self._personal(n.removesuffix(".zip")): {n: boxes[n]} for n in boxes}
         if is_general or (alone and len(code) > 5):
             people |= {self._personal(n.rpartition(".")[0]): {n: entries[n]} for n in code}
         people.pop("", None)
-        if is_general and not is_owned and not code and any(map(self._answered, people.values())):
+        if not owner and not code and any(map(self._answered, people.values())):
             return Group(entries, CERTAIN)  # its name is nobody's, and theirs are
         least = 2 if is_general or not code else 3
+        if alone and owner and len(people) < CERTAIN:
+            return Group(entries, len(people)) if self._holds_several(owner, people) else None
         if len({words(name)[0] for name in people}) < least and len(people) < 2 * least:
             return None
         counts = Counter[Item]()
@@ -186,6 +186,24 @@ class Download:
             if max(counts.values(), default=0) >= least:
                 return Group(entries, len(people))
         return None
+
+    def _holds_several(self, folder: str, people: dict[str, Entries]) -> bool:
+        """For a folder that is alone. `ana/{bien,mal}` and `mat1/{ana,luis}` have one shape."""
+        answers = {name: found for name, work in people.items() if (found := self._answered(work))}
+        most = max(Counter(c for found in answers.values() for c in found).values(), default=0)
+        folders = [name for name in answers if not any(map(is_python, people[name]))]
+        if (most < 2 and len(folders) < 2) or self._is_listed(folder):
+            return False
+        is_source = folder == self.source.resolve().name.removesuffix(".zip")  # zipped whole
+        if not is_source and not any(map(self._is_listed, answers)):
+            if most < 3:
+                raise InputError(_AMBIGUOUS.format(self.source, folder, ", ".join(answers)))
+            self.remarks.add(_AS_GROUP.format(folder))
+        return True
+
+    def _is_listed(self, name: str) -> bool:
+        known = (known for person in self.listed for known in (person.name, *person.aliases))
+        return any(set(words(self._personal(name) or name)) <= set(words(k)) for k in known)
 
     def _owner(self, name: str, file: Node) -> str:
         """Whose a loose file is, from its name: `ana_321.py` is ana's, and `321.py` nobody's."""
@@ -197,26 +215,7 @@ class Download:
         return self._personal(re.sub(r"(?i)(\.(py|ipynb|tar))?\.\w+$", "", name))
 
     def _personal(self, name: str) -> str:
-        """`name` without the words that tell of the work; empty if nothing else is left."""
-        if name.isdigit():
-            return "" if any(c.id == name for c in self.classes) else name
-        topics = {w for c in self.classes if c.id in name for w in words(c.folder.name)}
-        topics |= {sign.name.replace("_", "") for c in self.classes if (sign := signature(c))}
-        name = re.sub(rf"(?i)(?<![^\W_])({_COUNTED})[-_ ](?=\d\d?(?![\d.]))", r"\1", name)
-        # A piece such as 19.305.456-K is somebody's number, though 305 is a class.
-        pieces = re.findall(r"\d+(?:\.\d+)+(?:-\w\b|-\w(?=_))?|[^\W_]+", name)
-        own = [p for p in pieces if fold(p) not in topics and not _IMPERSONAL.fullmatch(fold(p))]
-        # These are words of the work in `copia de 321_sol`, and of a name in `Sol de la Cruz`.
-        own += [p for p in pieces if p == "Sol"]
-        is_copy = bool(re.search(r"\(\d+\)", name))
-        kept = [
-            p
-            for before, p, after in zip(["", *pieces], pieces, [*pieces[1:], ""], strict=False)
-            if p in own
-            or (p.isdigit() and p not in topics and not is_copy)
-            or (fold(p) == "de" and before in own and after in own)
-        ]
-        return "" if not own else name if len(kept) == len(pieces) else " ".join(kept)
+        return personal(name, self.classes)
 
     def _answered(self, node: Node) -> list[Item]:
         work = Submission([node])

@@ -31,7 +31,8 @@ def enrol(roster: Roster, handed: list[Student], unsigned: Sequence[str] = ()) -
             for key in set(keys_of_person(person)):
                 index.setdefault(key, []).append(person)
         left = [work for work in left if not _place(work, keys_of_work(work), index)]
-    left = [work for work in left if not _place_by_part(work, people)]
+    parts = {p: (set(words(p.name)), [*map(squashed, p.aliases)]) for p in people}
+    left = [work for work in left if not _place_by_part(work, parts)]
     if len(left) == len(handed):
         raise InputError(
             f"None of the submissions ({handed[0].name}, …) is by anyone in {roster.path} "
@@ -82,15 +83,13 @@ def _place(work: Student, keys: Iterable[object], index: dict[object, list[Stude
     return False
 
 
-def _place_by_part(work: Student, people: list[Student]) -> bool:
-    """`Perez_Ana_tarea1` is Ana Pérez Soto's, if it fits nobody else."""
-    own = set(words(work.name))
+def _place_by_part(work: Student, parts: dict[Student, tuple[set[str], list[str]]]) -> bool:
+    """`Perez_Ana_tarea1` is Ana Pérez Soto's, if it fits nobody else's words or ids."""
+    own, whole = set(words(work.name)), squashed(work.name)
     found = []
-    for person in people:
-        name = set(words(person.name))
-        ids = [squashed(alias) for alias in person.aliases if len(squashed(alias)) > 5]
+    for person, (name, ids) in parts.items():
         fits = (own and own <= name) or (len(name) > 1 and name <= own)
-        if (fits or any(i in squashed(work.name) for i in ids)) and _may_be(work, person):
+        if (fits or any(len(i) > 5 and i in whole for i in ids)) and _may_be(work, person):
             found.append(person)
     if len(found) != 1 or found[0].work:
         return False

@@ -1,7 +1,6 @@
 """From each student's marks to their total, their feedback and their row."""
 
 import json
-import math
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -16,7 +15,7 @@ from compmath.practice.marking.destination import file_stem
 from compmath.practice.marking.grading import Graded, Mark
 from compmath.practice.marking.rules import Scale, rounded, shortest
 from compmath.practice.marking.sheets import Row
-from compmath.practice.marking.students import Student, one_named
+from compmath.practice.marking.students import Student, by_student
 from compmath.practice.marking.summary import Summary
 from compmath.practice.marking.uploads import Total
 
@@ -45,10 +44,9 @@ class Gradebook:
         self.feedback: dict[Student, str] = {}
         """The name of each one's file."""
         self._stems: set[str] = set()
-        given, late = assignment.overrides.items(), assignment.late
-        self._overrides = {one_named(students, n, "[overrides]"): value for n, value in given}
-        days = late.days.items() if late else ()
-        self._days = {one_named(students, n, "[late.days]"): math.ceil(d) for n, d in days}
+        late = assignment.late
+        self._overrides = by_student(students, assignment.overrides, "[overrides]")
+        self._days = by_student(students, late.days if late else {}, "[late.days]")
         self._is_timed = any(
             late and (s.timing.is_late is not None or (late.due and s.timing.at)) for s in students
         )

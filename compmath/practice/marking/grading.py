@@ -38,9 +38,14 @@ CAUSES = {
     "wrong-values": Text("Otros resultados incorrectos.", "Other wrong results."),
 }
 _NOTHING = Text("No entregó nada.", "Handed in nothing.")
+_NOT_GRADED = Text("SIN CALIFICAR: {}", "NOT GRADED: {}")
 _NO_ANSWER = Text("Ningún archivo tiene una respuesta.", "No file holds an answer.")
 _MAY_BE_IN = Text(
     "{}: sin calificar; la respuesta puede estar en {}.", "{}: not graded; the answer may be in {}."
+)
+_ABOUT = Text("{}: {}", "{}: {}")
+_NOT_READ = Text(
+    "{}: sin empezar, y {} no se ha leído.", "{}: not begun, and {} has not been read."
 )
 _LACKS = Text("{}: {} no define la función {}.", "{}: {} does not define the function {}.")
 
@@ -95,14 +100,17 @@ class Grader:
         notes += [_MAY_BE_IN.format(", ".join(ids), name) for name, ids in files.hiding.items()]
         if not files.used and not files.hiding:
             notes.append(_NO_ANSWER)
-        notes += [Text(f"{name}: {why.es}.", f"{name}: {why.en}.") for name, why in files.unread()]
+        idle = [c.id for c in classes if found[c].cause == "not-written"]
+        if idle and (document := files.document()):
+            notes.append(_NOT_READ.format(", ".join(idle), document))
+        notes += [Text("{}: {}.", "{}: {}.").format(name, why) for name, why in files.unread()]
         unused = list(files.unused(classes, self.lang))
         return Graded(marks, [note.of(self.lang) for note in notes], unused)
 
     def not_graded(self, _: Student, reason: str) -> Graded:
         """The grader's own failure, which must not pass for a student's zero."""
         marks = [self._no_mark(c, "unknown") for c in self.assignment.points]
-        return Graded(marks, [f"NOT GRADED: {reason}"])
+        return Graded(marks, [_NOT_GRADED.format(reason).of(self.lang)])
 
     def _mark(self, c: CourseClass, files: Inventory, runner: Runner, notes: list[Text]) -> Mark:
         public, unseen = judge_of(c), judge_of(c, self.assignment.seed)
@@ -118,7 +126,7 @@ class Grader:
         files.used |= {version.script.name, *answer.helpers}
         share, cause = self._share(c, verdict), _cause(verdict)
         if answer.rivals > 1:
-            notes.append(Text(*(f"{c.id}: {text}" for text in verdict.notes[0])))
+            notes.append(_ABOUT.format(c.id, verdict.notes[0]))
         is_unsure = answer.rivals > MAX_VERSIONS or _was_retyped(version, verdict)
         if not verdict.passed and (
             hiding := version.script.name if is_unsure else files.unread_for(c)
@@ -126,7 +134,7 @@ class Grader:
             files.hiding.setdefault(hiding, []).append(c.id)
             share, cause = None, "unknown"
         if cause == "forbidden-import":
-            notes.append(Text(*(f"{c.id}: {text}" for text in CAUSES[cause])))
+            notes.append(_ABOUT.format(c.id, CAUSES[cause]))
         lines = [*verdict_lines(c, verdict, self.lang)]
         if answer.rivals == 1:
             lines.insert(1, Line(version.place.of(self.lang)))
@@ -138,10 +146,11 @@ class Grader:
         marked = project.mark(files.work, stages, runner, self.assignment.seed, self.lang)
         notes += marked.notes
         files.used.update(marked.used)
-        absent = "unknown" if files.work.unread else "missing"
-        return {
-            s: Mark(*marked.marks[s]) if marked.marks else self._no_mark(s, absent) for s in stages
-        }
+        if marked.marks:
+            return {stage: Mark(*marked.marks[stage]) for stage in stages}
+        if hiding := next(iter(files.work.unread), None) or files.document():
+            files.hiding.setdefault(hiding, []).extend(stage.id for stage in stages)
+        return {stage: self._no_mark(stage, "unknown" if hiding else "missing") for stage in stages}
 
     def _share(self, c: CourseClass, verdict: Verdict) -> Fraction:
         """All for a right answer; for a wrong one, only what its mistake is granted.

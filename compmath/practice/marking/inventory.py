@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from compmath.course.catalog import CourseClass
 from compmath.language import Lang, Text
-from compmath.practice.answers import Version
+from compmath.practice.answers import Version, find_versions
 from compmath.practice.documents import is_page, is_python, may_hold_code
 from compmath.practice.marking.students import squashed
 from compmath.practice.names import is_named_for, named_in, signature
@@ -59,7 +60,23 @@ class Inventory:
                 return name
             if script and self._has_it_misnamed(script, c):
                 return name
-        return self.unread_for(c)
+        if saved := self._checkpointed.get(c):
+            return saved[0].script.name.removeprefix("/")
+        # An untouched starter shows that the exercise was not done. With none, nothing does.
+        return self.unread_for(c) or (None if is_untouched else self.document())
+
+    def document(self) -> str | None:
+        """A PDF, a photo or the like whose name does not say which exercise it is about."""
+        documents = filter(_DOCUMENT.search, self.work.files)
+        names = {name: name.rpartition("/")[2] for name in documents}
+        general = (n for n in names if not any(is_named_for(names[n], c) for c in self.course))
+        return next(general, None)
+
+    @cached_property
+    def _checkpointed(self) -> dict[CourseClass, list[Version]]:
+        folders = {f"/{path}": node for path, node in self.work.checkpoints.items()}  # not hidden
+        found = find_versions(Submission([folders]).scripts(), self.course)
+        return {c: [v for v in versions if v.is_meant] for c, versions in found.items()}
 
     def _has_it_misnamed(self, script: Script, c: CourseClass) -> bool:
         """Whether it may define the function under another name, or inside something else."""

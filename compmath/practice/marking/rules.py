@@ -51,8 +51,8 @@ class Late:
     penalty: Fraction
     per_day: Fraction
     due: datetime | None = None
-    days: dict[str, Fraction] = field(default_factory=dict)
-    """Days late by student, as the instructor gives them."""
+    days: dict[str, int] = field(default_factory=dict)
+    """Days begun by student, as the instructor gives them."""
 
     def days_late(self, timing: Timing) -> int | None:
         """The days begun, or None if they matter and are not known."""

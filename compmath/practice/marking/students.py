@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 from unicodedata import normalize
 
 from compmath.errors import InputError, nearest
@@ -11,6 +12,8 @@ from compmath.language import Text, fold
 from compmath.practice.archives import Node
 from compmath.practice.lines import printable
 from compmath.practice.marking.rules import Timing
+
+T = TypeVar("T")
 
 
 @dataclass(eq=False)
@@ -65,8 +68,16 @@ def with_distinct_names(students: Iterable[Student]) -> list[Student]:
     return students
 
 
-def one_named(students: Sequence[Student], name: str, where: str) -> Student:
-    """The student whom the instructor means by a name, an id or an address."""
+def by_student(students: Sequence[Student], table: Mapping[str, T], where: str) -> dict[Student, T]:
+    """A table of the assignment, whose keys are names, ids or addresses."""
+    keys: dict[Student, str] = {}
+    for key in table:
+        if (first := keys.setdefault(_one_named(students, key, where), key)) != key:
+            raise InputError(f"{where}: '{first}' and '{key}' are one student. Keep one line.")
+    return {student: table[key] for student, key in keys.items()}
+
+
+def _one_named(students: Sequence[Student], name: str, where: str) -> Student:
     wanted = sorted(words(name))
     found = [s for s in students if s.name == tidy(name)] or [
         s for s in students if wanted in [sorted(words(n)) for n in (s.name, s.id, *s.aliases) if n]

@@ -33,9 +33,9 @@ def exercises_set(
     So one student who works ahead does not lower everyone else's total.
     """
     handed = [student for student in students if student.work]
-    surveyed = parallel_map(
-        partial(_answered, course), handed, died=lambda *_: set(), label="reading", workers=workers
-    )
+    exercises, known = with_exercise(course), {c.id for c in (*course, *STAGES)}
+    read = partial(_answered, exercises, known)
+    surveyed = parallel_map(read, handed, died=lambda *_: set(), label="reading", workers=workers)
     counts = Counter(number for numbers in surveyed for number in numbers)
     if not counts:
         raise InputError(
@@ -43,20 +43,20 @@ def exercises_set(
             "starter. To grade them all the same, name the classes with --labs."
         )
     chosen = {number for number, count in counts.items() if 4 * count >= max(counts.values())}
-    if unknown := sorted(chosen - {c.id for c in (*course, *STAGES)}):
+    if unknown := sorted(chosen - known):
         raise InputError(
             f"The submissions answer class {unknown[0]}, which is not one of compmath's. Give the "
             "folder of your classes with --classes DIR, or choose what to grade with --labs."
         )
     notes = [_LEFT_OUT.format(number, counts[number]) for number in sorted(counts.keys() - chosen)]
-    return [c for c in (*with_exercise(course), *STAGES) if c.id in chosen], notes
+    return [c for c in (*exercises, *STAGES) if c.id in chosen], notes
 
 
-def _answered(course: Sequence[CourseClass], student: Student) -> set[str]:
-    work, known = Submission(student.work), {c.id for c in course}
+def _answered(exercises: Sequence[CourseClass], known: set[str], student: Student) -> set[str]:
+    work = Submission(student.work)
     project = project_paths(work)  # its softmax is no answer to an exercise
     scripts = [script for script in work.scripts() if script.name not in project]
-    found = find_versions(scripts, with_exercise(course))
+    found = find_versions(scripts, exercises)
     numbers = {c.id for c, versions in found.items() if any(v.is_meant for v in versions)}
     answering = {version.script for versions in found.values() for version in versions}
     for script in scripts:

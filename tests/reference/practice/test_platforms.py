@@ -230,10 +230,21 @@ def test_only_real_work_with_no_owner_puts_the_absent_in_doubt(tmp_path, extra, 
     assert result.exit_code == (absent == "")
 
 
-def test_a_document_named_for_a_missing_function_may_be_its_answer(tmp_path):
-    files = {f"{who}/a.py": RNN for who in ("ana", "eva")}
-    grade(tmp_path, files | {"ana/softmax.pdf": "x", "eva/informe.pdf": "x"}, task=TASK)
-    assert totals(tmp_path) == {"ana": "", "eva": "75"}
+def test_what_may_hold_a_missing_answer_is_left_to_the_instructor(tmp_path):
+    saved, blank = ".ipynb_checkpoints/t-checkpoint.ipynb", notebook(starter_of(321))
+    beside = {
+        "ana": {"softmax.pdf": "x"},
+        "bea": {"informe.pdf": "x"},
+        "cai": {"informe.pdf": "x", "t.ipynb": blank},
+        "dan": {"313.pdf": "x", "datos.csv": "x", saved: blank},
+        "eva": {saved: notebook(SOFTMAX), "t.ipynb": blank},
+        "flo": {saved: notebook(NAIVE_SOFTMAX), "t.py": SOFTMAX, "informe.pdf": "x"},
+    }
+    files = {f"{who}/{n}": c for who in beside for n, c in (beside[who] | {"a.py": RNN}).items()}
+    result = grade(tmp_path, files, task=TASK)
+    assert list(totals(tmp_path).values()) == ["", "", "75", "75", "", "100"]
+    assert "cai: 321: not begun, and informe.pdf" in result.stdout
+    assert f"may be in {saved}" in " ".join(result.stdout.split())
 
 
 def test_a_third_of_the_points_goes_back_as_a_third(tmp_path):
@@ -254,9 +265,10 @@ def test_a_third_of_the_points_goes_back_as_a_third(tmp_path):
         (table(WORKSHEET), TASK + '[overrides]\n"Eva Sal" = 5', "Did you mean 'Eva Sol'"),
         (table(WORKSHEET), TASK + '[overrides]\n"Ana Núñez" = 5', r"could be Ana Núñez \(11\) or"),
         (table(WORKSHEET).replace("7,00", "n/a"), TASK, "the maximum mark is 'n/a'"),
+        (table(WORKSHEET), TASK + '[overrides]\n"Eva Sol" = 5\n"d@x.es" = 6', "are one student"),
         (None, TASK + RULES, "nothing tells who was late"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_what_cannot_work_is_refused_before_anything_is_written(tmp_path, roster, task, says):
     result = grade(tmp_path, MOODLE, roster, task)
