@@ -24,9 +24,11 @@ def run(lab: int | str, /, *, classes: Sequence[str | PathLike[str]] = (), **par
     Raises `InputError` for a bad parameter and `LabError` for a false check.
     """
     folders = [classes] if isinstance(classes, str | PathLike) else classes
-    course_class = select_one(discover([Path(folder) for folder in folders]), str(lab))
+    settings = read_settings(workspace_root(Path()))
+    remembered = [folder for folder in settings.classes if folder.is_dir()]
+    course_class = select_one(discover(list(map(Path, folders)), remembered), str(lab))
     loaded = load_lab(course_class)
-    edition = chosen() or read_settings(workspace_root(Path())).lang
+    edition = chosen() or settings.lang
     with speaking(edition):
         given = validate(loaded.params, params)
         output = loaded.execute(given)

@@ -66,7 +66,7 @@ def speaking(lang: Lang) -> Iterator[None]:
 
 
 NOTES: dict[str, Text] = {}
-"""Every note that this process has made, by its English."""
+"""Every note that this process has made, by its English: the labels that no `text.toml` has."""
 
 
 def noted(text: Text) -> str:

@@ -1,4 +1,4 @@
-"""`catalog`, `show` and `schema`: looking at classes without running them."""
+"""`catalog` and `schema`: looking at classes without running them."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -97,16 +97,15 @@ def _found(matches: Mapping[CourseClass, str], lang: Lang) -> str:
 
 
 def _listing(chosen: Sequence[CourseClass], lang: Lang) -> str:
-    width = max(len(c.title(lang)) for c in chosen)
+    titles = {c: literal(c.title(lang)) for c in chosen}
+    width = max(map(len, titles.values()))
     blocks = []
     for _, group in groupby(chosen, key=lambda c: c.part):
         members = list(group)
-        lines = [typer.style(members[0].part_title(lang), bold=True)]
+        lines = [typer.style(literal(members[0].part_title(lang)), bold=True)]
         for c in members:
             tag = _TAGS[c.budget].of(lang)
-            title = (
-                f"{c.title(lang):{width}}  {typer.style(tag, dim=True)}" if tag else c.title(lang)
-            )
+            title = f"{titles[c]:{width}}  {typer.style(tag, dim=True)}" if tag else titles[c]
             lines.append(f"  {typer.style(c.id, fg='cyan')}  {title}")
         blocks.append("\n".join(lines))
     return "\n\n".join(blocks)

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import redirect_stdout, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -45,8 +45,6 @@ class Result:
     false_checks: list[str] = field(default_factory=list)
     figures: dict[str, Figure] = field(default_factory=dict)
     """By name, or by their place from 1 if the lab gives a list."""
-    notes: dict[str, Text] = field(default_factory=dict)
-    """Both sides of each note in the output, by its English."""
     error: str | None = None
     bad_input: bool = False
 
@@ -61,15 +59,8 @@ class Result:
         return 2 if self.bad_input else 1 if self.problem else 0
 
     def shown(self) -> dict[str, Any]:
-        """The output, with its labels and notes in the language being spoken."""
-
-        def spoken_notes(value: Any) -> Any:
-            if isinstance(value, str):
-                return "\n".join(str(self.notes.get(line, line)) for line in value.split("\n"))
-            return list(map(spoken_notes, value)) if isinstance(value, list) else value
-
-        output = self.output_layout.shown(self.output)
-        return {key: spoken_notes(value) for key, value in output.items()} if self.notes else output
+        """The output, with each `Label` in the language being spoken."""
+        return self.output_layout.shown(self.output)
 
     def as_line(self) -> dict[str, Any]:
         """The object that stands for this run in JSON Lines."""
@@ -144,16 +135,16 @@ def result_of(course_class: CourseClass, params: Params, output: Output, *, draw
     figures = describe(params, output) if describe else {}
     if not isinstance(figures, Mapping):
         figures = {str(place): figure for place, figure in enumerate(figures, start=1)}
+    layout = layout_of(type(output))
     return Result(
         course_class,
         params=params.model_dump(mode="json"),
         changed=frozenset(params.model_fields_set),
         output=rounded(output.model_dump()),
         params_layout=layout_of(type(params)),
-        output_layout=layout_of(type(output)),
+        output_layout=replace(layout, labels={**layout.labels, **NOTES}),
         false_checks=false_checks(output),
         figures=dict(figures),
-        notes=dict(NOTES),
     )
 
 

@@ -78,6 +78,8 @@ def passages(course_class: CourseClass, lang: Lang) -> list[tuple[Place, str, st
 
 
 def _prose(lesson: str) -> list[str]:
+    """The lines of a lesson. A bold sentence that opens a paragraph is a heading too."""
+    lesson = re.sub(r"(?m)^\*\*([^*\n]+)\.\*\* ", r"## \1\n", lesson)
     return re.sub(r"\$[^$\n]*\$", "…", re.sub(_NOT_PROSE, "", lesson)).splitlines()
 
 

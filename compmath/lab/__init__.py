@@ -1,5 +1,7 @@
 """What a `lab.py` imports. docs/writing-a-class.md explains how the pieces fit together."""
 
+from typing import TYPE_CHECKING, Any
+
 from compmath.lab.checks import agree, gap
 from compmath.lab.models import (
     Matrix,
@@ -12,7 +14,6 @@ from compmath.lab.models import (
     limit,
     require,
 )
-from compmath.lab.script import main
 from compmath.lab.texts import Texts
 from compmath.lab.types import (
     Array,
@@ -28,7 +29,8 @@ from compmath.lab.types import (
 )
 from compmath.packages import adopt_script
 
-adopt_script()
+if TYPE_CHECKING:
+    from compmath.lab.script import main
 
 __all__ = [
     "Array",
@@ -55,3 +57,14 @@ __all__ = [
     "main",
     "require",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        """A script asks for `main` before its own modules, each time that `%run` runs it."""
+        if name != "main":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from compmath.lab.script import main
+
+        adopt_script()
+        return main

@@ -60,7 +60,7 @@ class Layout:
         if value is None or not self.holds(Role.LABEL):
             return value
         if self.is_scalar:
-            return translated(str(value), labels)
+            return "\n".join(translated(line, labels) for line in str(value).split("\n"))
         if isinstance(value, list):
             return [self.child().shown(item, labels) for item in value]
         return {

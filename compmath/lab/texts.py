@@ -84,10 +84,11 @@ def translated(label: str, table: Mapping[str, Text]) -> str:
         return str(table[label])
     for key, text in table.items():
         if "{" in key and (found := _pattern(key).fullmatch(label)):
-            return filled(str(text), found.groupdict())
+            names = re.findall(r"\{(\w+)\}", key)
+            return filled(str(text), dict(zip(names, found.groups(), strict=True)))
     return label
 
 
 @cache
 def _pattern(key: str) -> re.Pattern[str]:
-    return re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", re.escape(key)))
+    return re.compile(re.sub(r"\\\{\w+\\\}", "(.+?)", re.escape(key)))

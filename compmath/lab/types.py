@@ -38,7 +38,9 @@ Tiny = Annotated[float, Role.TINY]
 """A value whose smallness is the point, such as a vanishing gradient: compared relatively."""
 
 Label = Annotated[str, Role.LABEL]
-"""A name that the lab chose, such as a row's. JSON keeps it; screens show its [values] entry."""
+"""A name that the lab chose, such as a row's, or notes from `language.noted`, one to a line.
+
+JSON keeps it; screens show its [values] entry, or the note in their own language."""
 
 Verbatim = Annotated[str, Role.VERBATIM]
 """Text that no edition translates: a sample, a token, a formula, the user's own words."""

@@ -57,3 +57,9 @@ def test_the_command_says_what_matched_or_that_nothing_did():
 )
 def test_an_english_word_names_a_class(word, number):
     assert select_one(COURSE, word).id == number
+
+
+@pytest.mark.parametrize(("topic", "lang"), [("chain rule", "en"), ("regla de la cadena", "es")])
+def test_a_paragraph_that_opens_with_the_topic_in_bold_is_a_section(topic, lang):
+    places = {hit.course_class.id: hit.place for hit in search(COURSE, topic, lang)}
+    assert places["297"] <= Place.HEADING

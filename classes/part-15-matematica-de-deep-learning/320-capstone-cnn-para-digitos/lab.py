@@ -11,6 +11,7 @@ from compmath.dl import nn
 from compmath.lab import (
     Array,
     Check,
+    Label,
     Output,
     Params,
     Plotted,
@@ -72,7 +73,7 @@ class Results(Output):
     errores_del_vecino: int | None
     errores_del_nucleo: int | None
     confusiones: list[Confusion]
-    notas: list[Verbatim] | None
+    notas: list[Label] | None
     parametros_coinciden: Check
     la_matriz_cuadra: Check
     no_depende_del_lote: Check

@@ -15,7 +15,6 @@ from compmath.lab import (
     Record,
     Seed,
     Texts,
-    Verbatim,
     agree,
     main,
 )
@@ -57,7 +56,7 @@ class Results(Output):
     error_del_ajuste: float
     mayor_ejecucion: Forecast
     entropia: float | None
-    avisos: list[Verbatim] | None
+    avisos: list[Label] | None
     puntos: Plotted[list[list[float]]]
     formula_coincide_con_buscar: Check
     nadie_baja_de_la_entropia: Check | None

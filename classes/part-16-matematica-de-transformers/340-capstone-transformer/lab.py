@@ -9,7 +9,7 @@ from pydantic import Field
 from compmath import data, dl
 from compmath.dl import models
 from compmath.dl.tokenizer import Tokenizer
-from compmath.lab import Check, Output, Plotted, Record, Seed, Texts, Verbatim, main, require
+from compmath.lab import Check, Label, Output, Plotted, Record, Seed, Texts, Verbatim, main, require
 from compmath.lab.figures import Figure, Heatmap, Line, Plot
 from compmath.tasks import small_transformers as small
 from compmath.tasks.attention_maps import cell_texts
@@ -55,7 +55,7 @@ class Exam(Record):
 
 
 class Results(Output):
-    avisos: Verbatim | None = None
+    avisos: Label | None = None
     entrada: Verbatim
     salida: Verbatim
     esperado: Verbatim | None

@@ -55,7 +55,7 @@ class Prediction(Record):
 
 
 class Results(Output):
-    avisos: Verbatim | None
+    avisos: Label | None
     clases: list[Verbatim]
     imagenes: dict[Label, int]
     parametros: dict[Label, int]

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from compmath import holdout
 from compmath.data.preprocess import Task
-from compmath.lab import Check, Output, Params, Plotted, Record, Seed, Texts, Verbatim, main
+from compmath.lab import Check, Label, Output, Params, Plotted, Record, Seed, Texts, Verbatim, main
 from compmath.lab.figures import Bars, Figure, HLine, Line, Plot
 from compmath.tasks.table_tasks import ENGLISH, MIN_ROWS, Names, lab_terms, load_source
 
@@ -48,7 +48,7 @@ class Size(Record):
 
 
 class Results(Output):
-    avisos: Verbatim | None
+    avisos: Label | None
     objetivo: Verbatim
     medida: Literal["tasa de fallos", "RMSE"]
     filas_de_prueba: int
