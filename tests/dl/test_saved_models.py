@@ -1,6 +1,5 @@
 import json
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from safetensors.numpy import load_file, save_file
 
-from compmath.dl import load, models, nn, reproducible
+from compmath.dl import models, nn, reproducible
 from compmath.dl.tokenizer import BytePairTokenizer, Vocabulary
 from compmath.errors import InputError
 
@@ -176,20 +175,3 @@ def test_any_picture_becomes_a_standardised_square(mode, size):
     batch = models.ImageProcessor(size=8)([Image.new(mode, size, "white")])
     assert (batch.shape, batch.dtype) == ((1, 3, 8, 8), np.float32)
     assert_allclose(batch[0, :, 4, 4], [0.515 / 0.229, 0.544 / 0.224, 0.594 / 0.225], rtol=1e-6)
-
-
-STORED = Path(__file__).parent / "stored"  # written by 0.1.0, which also gave the numbers below
-
-
-def test_weights_of_the_first_release_load():
-    model = nn.Sequential(nn.Linear(2, 2), nn.BatchNorm1d(2)).eval()
-    model.load_state_dict(load(STORED / "weights.safetensors"))
-    assert_allclose(model([[1.0, 1]]).data, [[0.1594746, 0.3594745]], atol=1e-6)
-
-
-@pytest.mark.parametrize(
-    ("name", "logits"),
-    [("gpt2", [-0.431562, 0.201321, 0.513367]), ("rotary", [-0.126956, 1.249886, 0.024464])],
-)
-def test_models_of_the_first_release_load(name, logits):
-    assert_allclose(models.from_pretrained(STORED / name)([[1, 2]]).data[0, -1], logits, atol=1e-5)

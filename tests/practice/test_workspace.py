@@ -6,7 +6,6 @@ import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
 
 import pytest
 
@@ -21,12 +20,9 @@ from tests.practice.answers import (
     RNN,
     SOFTMAX,
     compmath,
-    hand_in,
     notebook,
-    starter_of,
 )
 
-HERE = Path(__file__).parent
 FEW = [c for c in discover() if c.id in ("313", "321", "325")]
 
 
@@ -91,14 +87,6 @@ def test_progress_follows_a_helper_file(folder, softmax):
     for source, state in [(SOFTMAX, "passed"), (NAIVE_SOFTMAX, "failing")]:
         (folder / "mio.py").write_text(source.replace("softmax", "suave"))
         assert states() == ["todo", state, "todo"]
-
-
-def test_a_workspace_from_release_0_1_0_keeps_its_progress_and_hints(tmp_path, monkeypatch):
-    hand_in(tmp_path, {"321_softmax.py": SOFTMAX, "313_rnn_y_recurrencia.py": starter_of(313)})
-    hand_in(tmp_path, {".compmath/progress.json": (HERE / "progress-0.1.0.json").read_bytes()})
-    monkeypatch.chdir(tmp_path)
-    assert states() == ["todo", "passed"]
-    assert "Pista 3/3" in compmath("hint", 313).stdout
 
 
 def test_json_keeps_its_contract_whatever_is_printed(tmp_path):

@@ -4,6 +4,7 @@ The archive has the inputs of a tiny job of each task, that job stopped by Ctrl-
 its unbroken run in finished/.
 """
 
+import json
 import shutil
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pytest
 
 from compmath.errors import InputError
 from compmath.scale.config import JOBS, load_job
+from compmath.scale.folder import read_run
 from compmath.scale.predict import Request, predict
 from compmath.scale.result import read_summary
 from tests.reference.scale.helpers import train
@@ -40,6 +42,22 @@ def test_a_finished_job_predicts_resumes_and_can_be_replaced(task):
     assert next(predict(Request(job.folder, job.data, tokens=2)))
     assert train(job) == read_summary(job.folder)
     assert train(load_job(path, overwrite=True, epochs=1)).epochs == 1
+
+
+@pytest.mark.parametrize("task", JOBS)
+def test_every_value_of_its_records_is_read(task):
+    folder = Path("finished", task)
+    records = {"job": load_job(folder / "job.json"), "run": read_run(folder)}
+    for name, record in (records | {"summary": read_summary(folder)}).items():
+        stored = json.loads((folder / f"{name}.json").read_bytes())
+        assert json.loads(record.model_dump_json(include=set(stored), exclude_unset=True)) == stored
+
+
+def test_a_gpt_draws_the_text_that_it_drew():
+    shutil.unpack_archive(Path(__file__).with_name("predicted_by_0.1.0.zip"))
+    request = Request(Path("finished/gpt"), Path("prompts.txt"), tokens=12, temperature=1, seed=3)
+    before = Path("predicted/gpt.jsonl").read_bytes().splitlines()
+    assert list(predict(request)) == list(map(json.loads, before))
 
 
 def test_a_finished_job_is_not_taken_for_one_on_other_data():

@@ -2,12 +2,14 @@
 
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
 import zipfile
 from html import unescape
 from html.parser import HTMLParser
+from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 from urllib.request import urlopen
 
@@ -15,7 +17,7 @@ import pytest
 
 from compmath.course.lessons import read_lesson
 from tests.course.own_class import write_class
-from tests.support import CLASSES, cli
+from tests.support import CLASSES, ROOT, cli
 
 
 class Links(HTMLParser):
@@ -121,6 +123,17 @@ def test_a_rebuild_runs_and_replaces_only_what_changed(tmp_path):
         "902.html",
         "CNAME",
     }
+
+
+def test_a_site_of_release_0_1_0_becomes_what_a_new_one_is(tmp_path):
+    def build(site):
+        assert " 1 labs run" in cli("site", site, 313).stdout
+        return {file.relative_to(site) for file in site.rglob("*") if file.is_file()}
+
+    shutil.unpack_archive(ROOT / "tests/stored/0.1.0.zip", tmp_path)
+    (tmp_path / "site/CNAME").write_text("mine")
+    assert build(tmp_path / "site") == build(tmp_path / "new") | {Path("CNAME")}
+    assert "0.856183" in (tmp_path / "site/en/313.html").read_text("utf-8")
 
 
 def test_without_npm_it_builds_the_reading_site_and_says_so(tmp_path):
