@@ -8,13 +8,12 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import Work, duration, machine, process, race, ratio, table
 
-ROOT = Path(__file__).resolve().parents[1]
 COMPMATH = str(Path(sys.executable).with_name("compmath"))
-LAB_313 = str(next(ROOT.glob("classes/*/313-*/lab.py")))
 
 Row = tuple[str, str, str, str, str, str]
 
@@ -26,6 +25,10 @@ from rich.table import Table
 table = Table("t", "h")
 table.add_row("1", "0.691069")
 Console().print(table)
+"""
+A_MODEL = """
+class Inputs(BaseModel):
+    Whh: float = 0.9
 """
 TORCH_RNN = """
 import torch
@@ -42,33 +45,25 @@ def versus(work: str, ours: float, beside: str, theirs: float, target: str) -> R
     return work, duration(ours), beside, duration(theirs), ratio(theirs / ours), target
 
 
-def once(work: Work) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+def timed(work: Work) -> tuple[float, str]:
+    start, output = time.perf_counter(), str(work())
+    return time.perf_counter() - start, output
 
 
 def start_up() -> Iterator[Row]:
     sides = {
         "run": process(COMPMATH, "run", "313"),
         "imports": process(sys.executable, "-c", IMPORTS),
+        "model": process(sys.executable, "-c", IMPORTS + A_MODEL),
         "catalog": process(COMPMATH, "catalog"),
-        "script": process(sys.executable, LAB_313),
-        "library": process(sys.executable, "-c", "import compmath; compmath.run(313)"),
-        "make": process("make", "-C", str(ROOT), "run"),
     }
     torch = process(sys.executable, "-c", TORCH_RNN)
     assert all(number in str(sides["run"]()) for number in str(torch()).split())
-    t = race(sides, rounds=21, seconds=0) | race({"torch": torch}, rounds=5, seconds=0)
+    t = race(sides, rounds=15, seconds=0) | race({"torch": torch}, rounds=3, seconds=0)
     yield versus("`run 313`", t["run"], "importing the four libraries", t["imports"], "0.91×")
+    yield versus("`run 313`", t["run"], "that, and defining one model", t["model"], "")
     yield versus("`run 313`", t["run"], "the RNN as a PyTorch script", t["torch"], "about 5×")
     yield versus("`catalog`", t["catalog"], "`run 313`", t["run"], "2×")
-    for name, key in (
-        ("`python lab.py`", "script"),
-        ("`compmath.run(313)`", "library"),
-        ("`make run`", "make"),
-    ):
-        yield versus(name, t[key], "`run 313`", t["run"], "")
 
     child = subprocess.Popen([COMPMATH, "run", "313"], stdout=subprocess.DEVNULL)
     megabytes = os.wait4(child.pid, 0)[2].ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
@@ -79,7 +74,7 @@ def start_up() -> Iterator[Row]:
         for steps in (100_000, 1_000_000):
             file = Path(folder, "p.json")
             file.write_text(json.dumps({"secuencia": [random.gauss() for _ in range(steps)]}))
-            seconds.append(once(process(COMPMATH, "run", "313", "--params", str(file))))
+            seconds.append(timed(process(COMPMATH, "run", "313", "--params", str(file)))[0])
     yield versus("313, 100,000 steps", seconds[0], "1,000,000 steps", seconds[1], "10× at most")
 
 
@@ -88,20 +83,19 @@ def capstones() -> Iterator[Row]:
     for number, script, score in scripts:
         ours = process(COMPMATH, "run", number, "--json")
         theirs = process(sys.executable, "-m", f"benchmarks.{script}")
-        output = json.loads(str(ours()))
-        a, b = output.get("prueba", output)["exactitud"], json.loads(str(theirs()))[score]
+        turns = [(timed(ours), timed(theirs)) for _ in range(3)]
+        output, their_output = (json.loads(text) for _, text in turns[0])
+        a, b = output.get("prueba", output)["exactitud"], their_output[score]
         assert abs(a - b) < 0.03, f"{number}: accuracies {a} and {b} are not comparable"
-        t = race({"ours": ours, "theirs": theirs}, rounds=3, seconds=0)
+        t = [median(seconds for seconds, _ in side) for side in zip(*turns, strict=True)]
         names = f"`run {number}` ({a:.1%})", f"a PyTorch script ({b:.1%})"
-        yield versus(names[0], t["ours"], names[1], t["theirs"], "2×")
+        yield versus(names[0], t[0], names[1], t[1], "2×")
 
 
 def whole_course() -> Iterator[Row]:
-    for command in ("run --all", "verify"):
-        words = command.split()
-        together = once(process(COMPMATH, *words))
-        alone = once(process(COMPMATH, *words, "--jobs", "1"))
-        yield versus(f"`{command}`", together, "one class at a time", alone, "1.7×")
+    together, _ = timed(process(COMPMATH, "run", "--all"))
+    alone, _ = timed(process(COMPMATH, "run", "--all", "--jobs", "1"))
+    yield versus("`run --all`", together, "one class at a time", alone, "1.7×")
 
 
 SECTIONS = {"start-up": start_up, "capstones": capstones, "course": whole_course}

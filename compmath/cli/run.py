@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from compmath.lab.figures import Figure
 
 PLOT_FORMATS = (".png", ".svg", ".pdf")
+_NO_FIGURES = Text("la clase {} no tiene figuras que guardar.", "class {} has no figures to save.")
 
 
 @about("Ejecuta laboratorios y muestra lo que calculan.", "Run labs and show what they compute.")
@@ -191,6 +192,8 @@ def _run_classes(
             if plot and result.figures:
                 path = plot.with_stem(f"{plot.stem}-{result.course_class.id}") if several else plot
                 _save([*result.figures.values()], path)
+            elif plot and not result.error:
+                print_note(NOTE.format(_NO_FIGURES.format(result.course_class.id)))
             if result.problem:
                 failed.append(result)
                 message = str(IN_CLASS.format(result.course_class.id, result.problem))
@@ -234,6 +237,8 @@ def _run_sweep(
         stdout().print(sweep_screen(course_class, rows, layout, figures, lang))
     if plot and figures:
         _save(figures, plot)
+    elif plot and rows:
+        print_note(NOTE.format(_NO_FIGURES.format(results[0].course_class.id)))
     if rows and not as_json:
         print_switch(lang)
     return int(any(result.problem for result in results))

@@ -23,6 +23,14 @@ BUILT_IN = _PACKAGE / "classes" if (_PACKAGE / "classes").is_dir() else _PACKAGE
 
 BUDGET_SECONDS = {"quick": 1, "training": 10, "capstone": 20}
 _KEYS = {"title": str, "title_en": str, "requires": list, "budget": str}
+_LACKS = Text("La carpeta de clase {} no tiene {}.py.", "The class folder {} has no {}.py.")
+_SAME_NUMBER = Text(
+    "Dos clases tienen el número {}: {} y {}. Cambia el de una.",
+    "Two classes have the number {}: {} and {}. Renumber one.",
+)
+_REPLACES = Text(
+    "Tu clase {} ({}) ocupa el lugar de {}.", "Your class {} ({}) takes the place of {}."
+)
 
 
 @dataclass(frozen=True)
@@ -79,23 +87,13 @@ class CourseClass:
     @cached_property
     def _facts(self) -> dict[str, Any]:
         if not (self.folder / "lab.py").is_file() and not self.is_handout:
-            raise InputError(
-                Text(
-                    f"La carpeta de clase {self.folder} no tiene lab.py.",
-                    f"The class folder {self.folder} has no lab.py.",
-                )
-            )
+            raise InputError(_LACKS.format(self.folder, "lab"))
         return _read_facts(self.folder / "class.toml")
 
     def load(self, name: str) -> ModuleType:
         """Import one of this class's modules, such as `lab`, `idea` or `exercise`."""
         if not (self.folder / f"{name}.py").is_file():
-            raise InputError(
-                Text(
-                    f"La carpeta de clase {self.folder} no tiene {name}.py.",
-                    f"The class folder {self.folder} has no {name}.py.",
-                )
-            )
+            raise InputError(_LACKS.format(self.folder, name))
         return import_module(f"{package_of(self.folder)}.{name}")
 
 
@@ -106,29 +104,28 @@ def discover(
 
     The user names them in `extra` and in COMPMATH_CLASSES. Each of the three wins over the former.
     """
-    found: dict[int, CourseClass] = {}
-    for roots in ([BUILT_IN], remembered, named_folders(extra)):
-        layer: dict[int, CourseClass] = {}
-        for root in dict.fromkeys(p.expanduser().resolve() for p in roots):
-            for new in map(CourseClass, _class_folders(root)):
-                if (old := layer.setdefault(int(new.id), new)) != new:
-                    raise InputError(
-                        Text(
-                            f"Dos clases tienen el número {new.id}: {old.folder} y {new.folder}. "
-                            "Cambia el de una.",
-                            f"Two classes have the number {new.id}: {old.folder} and "
-                            f"{new.folder}. Renumber one.",
-                        )
-                    )
-                if (old := found.get(int(new.id), new)) != new and not old.is_own:
-                    note_once(
-                        Text(
-                            f"Tu clase {new.id} ({new.folder}) ocupa el lugar de {old.slug}.",
-                            f"Your class {new.id} ({new.folder}) takes the place of {old.slug}.",
-                        )
-                    )
-        found |= layer
+    found = dict(_built_in())
+    for roots in (remembered, named_folders(extra)):
+        for number, new in _by_number(roots).items():
+            if (old := found.get(number, new)) != new and not old.is_own:
+                note_once(_REPLACES.format(new.id, new.folder, old.slug))
+            found[number] = new
     return [found[number] for number in sorted(found)]
+
+
+@cache
+def _built_in() -> dict[int, CourseClass]:
+    """Listed once, since listing them takes longer than running a quick lab."""
+    return _by_number([BUILT_IN])
+
+
+def _by_number(roots: Sequence[Path]) -> dict[int, CourseClass]:
+    found: dict[int, CourseClass] = {}
+    for root in dict.fromkeys(p.expanduser().resolve() for p in roots):
+        for new in map(CourseClass, _class_folders(root)):
+            if (old := found.setdefault(int(new.id), new)) != new:
+                raise InputError(_SAME_NUMBER.format(new.id, old.folder, new.folder))
+    return found
 
 
 def named_folders(extra: Sequence[Path] | None = ()) -> list[Path]:

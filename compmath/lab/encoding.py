@@ -36,16 +36,20 @@ def revived(value: Any, layout: Layout) -> Any:
     return value
 
 
-def dumps(value: Any, *, ascii_only: bool = False, indent: str = "") -> str:
+def dumps(value: Any, *, ascii_only: bool = False) -> str:
     """Indented JSON that keeps each vector and table row on one line, so that diffs read well."""
-    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    is_top = not indent and isinstance(value, dict)
-    if not is_top and not any(isinstance(item, dict | list) for item in items):
-        return json.dumps(value, ensure_ascii=ascii_only)
-    inner = indent + "  "
-    lines = [dumps(item, ascii_only=ascii_only, indent=inner) for item in items]
-    if isinstance(value, dict):
-        keys = [json.dumps(key, ensure_ascii=ascii_only) for key in value]
-        lines = [f"{key}: {line}" for key, line in zip(keys, lines, strict=True)]
-    opening, closing = "{}" if isinstance(value, dict) else "[]"
-    return f"{opening}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{closing}"
+    line = json.JSONEncoder(ensure_ascii=ascii_only, check_circular=False).encode
+
+    def written(value: Any, indent: str) -> str:
+        is_dict = isinstance(value, dict)
+        items = value.values() if is_dict else value if isinstance(value, list) else ()
+        if (indent or not is_dict) and {dict, list}.isdisjoint(map(type, items)):
+            return line(value)
+        inner = indent + "  "
+        lines = [written(item, inner) for item in items]
+        if is_dict:
+            lines = [f"{line(key)}: {text}" for key, text in zip(value, lines, strict=True)]
+        opening, closing = "{}" if is_dict else "[]"
+        return f"{opening}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{closing}"
+
+    return written(value, "")

@@ -97,7 +97,10 @@ def _read_value(name: str, value: Any, layout: Layout) -> Any:
     if layout.role is Role.SINGLE and _nesting(value) < layout.depth:
         value = [value.rstrip("; ") if isinstance(value, str) else value]
     if layout.kind == "list" and isinstance(value, list):
-        return [_read_value(name, item, layout.child()) for item in value]
+        inner = layout.child()
+        if inner.kind == "float" and str not in map(type, value):
+            return value
+        return [_read_value(name, item, inner) for item in value]
     if layout.kind == "int" and isinstance(value, float) and value.is_integer():
         return int(value)
     if not isinstance(value, str):

@@ -2,6 +2,7 @@
 
 import ast
 import linecache
+import reprlib
 import sys
 from functools import cache
 from itertools import pairwise
@@ -103,6 +104,14 @@ class Output(Record):
     def _repr_html_(self) -> str | None:
         draw = getattr(self, "_html", None)
         return draw and draw()
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """IPython's plain text, which a notebook saves beside the HTML. Long lists are cut."""
+        brief = reprlib.Repr()
+        brief.maxlist = brief.maxdict = 20
+        brief.maxstring = brief.maxother = 2000
+        fields = ", ".join(f"{name}={brief.repr(value)}" for name, value in self)
+        printer.text(f"{type(self).__name__}({fields})")
 
 
 def require(condition: object, message: str | Text) -> None:

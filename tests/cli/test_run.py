@@ -1,14 +1,17 @@
 import json
 import os
+import runpy
 import signal
 import subprocess
 import sys
 import time
+from argparse import Namespace
 
 import pytest
 
 import compmath
 from compmath.errors import InputError
+from compmath.practice.settings import Settings, write_settings
 from tests.course.own_class import write_class
 from tests.support import CLASSES, cli, python
 
@@ -189,3 +192,31 @@ def test_ctrl_c_leaves_no_worker_and_no_file(tmp_path, command):
         with pytest.raises(ProcessLookupError):
             os.kill(int(mark.name), 0)
     assert {file.name for file in classes.glob("*/*")} == {"lab.py", "class.toml"}
+
+
+def test_a_script_runs_again_in_one_process_as_in_a_notebook(capsys, monkeypatch):
+    script = str(CLASSES["313"].folder / "lab.py")
+    monkeypatch.setattr(sys, "argv", [script])
+    for _ in range(2):
+        runpy.run_path(script, run_name="__main__")
+        assert json.loads(capsys.readouterr().out)["estado_final"] == 0.856183
+
+
+def test_a_notebook_saves_only_the_start_of_a_long_list():
+    printed = []
+    compmath.run(313, secuencia=[0.5] * 2000)._repr_pretty_(Namespace(text=printed.append), False)
+    assert "longitud_de_secuencia=2000" in printed[0]
+    assert len(printed[0]) < 3000
+
+
+def test_python_finds_the_classes_of_its_workspace(tmp_path, monkeypatch):
+    write_class(tmp_path / "own")
+    write_settings(tmp_path, Settings("es", (tmp_path / "own",)))
+    monkeypatch.chdir(tmp_path)
+    assert compmath.run(901, x=2).valor == 2
+
+
+def test_plot_says_when_there_is_nothing_to_draw(tmp_path):
+    write_class(tmp_path)
+    done = cli("run", 901, "--classes", tmp_path, "--plot", tmp_path / "f.png", "--lang", "en")
+    assert (done.returncode, done.stderr) == (0, "note: class 901 has no figures to save.\n")
