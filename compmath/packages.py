@@ -21,6 +21,6 @@ def adopt_script() -> None:
     """Under `python lab.py`, put the running script in its folder's package."""
     script = sys.modules["__main__"]
     file = Path(getattr(script, "__file__", None) or "")
-    if file.name == "lab.py" and not script.__package__:
+    if file.name == "lab.py" and not getattr(script, "__package__", None):
         script.__package__ = package_of(file.resolve().parent)
         script.__spec__ = ModuleSpec(f"{script.__package__}.lab", None, origin=str(file))

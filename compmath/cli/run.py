@@ -29,6 +29,12 @@ if TYPE_CHECKING:
     from compmath.lab.figures import Figure
 
 PLOT_FORMATS = (".png", ".svg", ".pdf")
+_NOT_A_CLASS = Text(
+    "'{}' no es una clase. Cada parámetro lleva su propio --set, y comillas si tiene espacios: "
+    '--set "x=[1, 2]" --set y=3',
+    "'{}' is not a class. Each parameter takes its own --set, and quotes if it has spaces: "
+    '--set "x=[1, 2]" --set y=3',
+)
 _NO_FIGURES = Text("la clase {} no tiene figuras que guardar.", "class {} has no figures to save.")
 
 
@@ -119,6 +125,8 @@ def run(
                 "--show chooses the outputs of a sweep. Add --sweep KEY=a:b:n.",
             )
         )
+    if stray := next((name for name in names or () if set(name) & set("=[];")), None):
+        raise InputError(_NOT_A_CLASS.format(stray))
     chosen = select(discover(classes), names, part)
     if len(chosen) == 1 and chosen[0].budget == "quick":
         use_one_blas_thread()

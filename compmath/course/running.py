@@ -158,6 +158,8 @@ def _crash(error: BaseException, course_class: CourseClass) -> str:
     """One line that says what went wrong, and where in the lab."""
     from traceback import extract_tb
 
+    if isinstance(error, LabError):  # such as a fault in text.toml, which names its own place
+        return str(error)
     frames = extract_tb(error.__traceback__)
     own = [f for f in frames if Path(f.filename).parent == course_class.folder]
     where = (

@@ -52,7 +52,8 @@ def search(classes: Sequence[CourseClass], topic: str, lang: Lang) -> list[Hit]:
         mentions = _mentions(course_class, pattern, lang)
         if found := found or mentions:
             hits.append(Hit(course_class, *min(found, key=lambda hit: hit[0]), len(mentions)))
-    hits.sort(key=lambda hit: (hit.place, -hit.mentions))
+    # Titles stay in the order of the course, which is the order to read them in.
+    hits.sort(key=lambda hit: (hit.place, 0 if hit.place == Place.TITLE else -hit.mentions))
     # Once some class is about the topic, a passing mention in another is noise.
     least = 1 if hits and hits[0].place == Place.LESSON else 3
     return [

@@ -117,7 +117,9 @@ def test_labels_and_figures_use_only_words_of_their_edition(course_class, lang):
     lab, side = load_lab(course_class), LANGUAGES.index(lang)
     with speaking(lang):
         layout = layout_of(lab.output)
-        shown = list(texts_of(layout.shown(read_golden(course_class)), layout))
+        golden = read_golden(course_class)
+        golden.pop("avisos", None)  # notes get their Spanish from a run; test_language.py has them
+        shown = list(texts_of(layout.shown(golden), layout))
     files = [*TASKS.glob("*.toml"), course_class.folder / "text.toml"]
     tables = [read_tables(file).get(name, {}) for file in files for name in ("labels", "values")]
     known = [pair[side] for pair in pairs(tables)] + list(lab.params.model_fields)

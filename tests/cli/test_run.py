@@ -1,11 +1,10 @@
 import json
 import os
-import runpy
 import signal
 import subprocess
 import sys
 import time
-from argparse import Namespace
+from types import ModuleType, SimpleNamespace
 
 import pytest
 
@@ -195,16 +194,21 @@ def test_ctrl_c_leaves_no_worker_and_no_file(tmp_path, command):
 
 
 def test_a_script_runs_again_in_one_process_as_in_a_notebook(capsys, monkeypatch):
-    script = str(CLASSES["313"].folder / "lab.py")
-    monkeypatch.setattr(sys, "argv", [script])
+    script, main = CLASSES["313"].folder / "lab.py", ModuleType("__main__")
+    monkeypatch.setattr(sys, "argv", [str(script)])
+    monkeypatch.setitem(sys.modules, "__main__", main)
     for _ in range(2):
-        runpy.run_path(script, run_name="__main__")
+        vars(main).clear()  # as IPython's %run does
+        vars(main).update(__name__="__main__", __file__=str(script))
+        exec(script.read_text("utf-8"), vars(main))
         assert json.loads(capsys.readouterr().out)["estado_final"] == 0.856183
 
 
 def test_a_notebook_saves_only_the_start_of_a_long_list():
     printed = []
-    compmath.run(313, secuencia=[0.5] * 2000)._repr_pretty_(Namespace(text=printed.append), False)
+    compmath.run(313, secuencia=[0.5] * 2000)._repr_pretty_(
+        SimpleNamespace(text=printed.append), False
+    )
     assert "longitud_de_secuencia=2000" in printed[0]
     assert len(printed[0]) < 3000
 
@@ -220,3 +224,8 @@ def test_plot_says_when_there_is_nothing_to_draw(tmp_path):
     write_class(tmp_path)
     done = cli("run", 901, "--classes", tmp_path, "--plot", tmp_path / "f.png", "--lang", "en")
     assert (done.returncode, done.stderr) == (0, "note: class 901 has no figures to save.\n")
+
+
+def test_a_parameter_without_its_set_is_not_taken_for_a_class():
+    done = cli("run", 313, "--set", "Whh=1", "Wxh=2", "--lang", "en")
+    assert (done.returncode, "its own --set" in done.stderr) == (2, True)

@@ -21,6 +21,7 @@ COURSE = list(CLASSES.values())
         ("top p", "331"),
         ("regla de la cadena", "305"),
         ("chain rule", "305"),
+        ("gradient", "297"),
         ("initialization", "307"),
         ("inicializacion", "307"),
         ("learning rates", "319"),

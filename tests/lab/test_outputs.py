@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from compmath.lab import Check, Output, Params, Record, agree, gap
+from compmath.course.running import result_of
+from compmath.lab import Check, Label, Output, Params, Record, Verbatim, agree, gap
 from compmath.lab.encoding import dumps, rounded
 from compmath.lab.execution import Lab, false_checks
+from compmath.language import Text, noted, speaking
+from tests.support import CLASSES
 
 
 class Row(Record):
@@ -75,3 +78,17 @@ def test_agreement():
     assert not agree(math.nan, math.nan)
     with pytest.raises(ValueError, match=r"\(3,\) and \(3, 1\)"):
         agree(np.ones(3), np.ones((3, 1)))
+
+
+def test_only_labels_show_a_note_in_the_editions_language():
+    class Noted(Output):
+        avisos: Label
+        fila: Label
+        texto: Verbatim
+
+    note = noted(Text("Falta {1} en {a} y {a}.", "No {1} in {a} or {a}."))
+    out = Noted(avisos=f"{note}\n{note}", fila="otra", texto=note)
+    with speaking("es"):
+        shown = result_of(CLASSES["313"], Params(), out, draw=False).shown()
+    assert shown["avisos"].splitlines() == ["Falta {1} en {a} y {a}."] * 2
+    assert (shown["fila"], shown["texto"]) == ("otra", note)
