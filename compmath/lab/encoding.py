@@ -2,9 +2,10 @@
 
 import json
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from compmath.lab.layout import Layout
+if TYPE_CHECKING:  # it needs pydantic, and a notebook carries this file where there may be none
+    from compmath.lab.layout import Layout
 
 NON_FINITE = ("Infinity", "-Infinity", "NaN")
 
@@ -22,7 +23,7 @@ def rounded(value: Any) -> Any:
     return value if value is None or isinstance(value, int | str) else str(value)
 
 
-def revived(value: Any, layout: Layout) -> Any:
+def revived(value: Any, layout: "Layout") -> Any:
     """`value` with the strings that stand for non-finite floats turned back into floats."""
     if layout.kind == "float" and value in NON_FINITE:
         return float(value)

@@ -22,9 +22,10 @@ from compmath.practice.archives import UnreadableError, forget_zips
 from compmath.practice.checking import check_file
 from compmath.practice.isolated.attempt import Attempt
 from compmath.practice.names import starter_name, with_exercise
+from compmath.practice.outcomes import Outcome, read_outcome
 from compmath.practice.program import Program
 from compmath.practice.report import verdict_lines
-from compmath.practice.runner import SECONDS, Outcome, Runner, read_outcome
+from compmath.practice.runner import SECONDS, Runner
 from compmath.practice.submissions import Submission
 from compmath.render.html.markup import lines_html
 
@@ -47,11 +48,11 @@ class _Watched(Attempt):
     """
 
     def _set_limits(self) -> None:
-        self._start_clocks()
+        self._restart_clock()
         if not self.tutored:  # the tutor counts its own steps
             sys.settrace(self._watch)
 
-    def _start_clocks(self) -> None:
+    def _restart_clock(self) -> None:
         self._due = time.monotonic() + self.seconds
 
     def _watch(self, frame: FrameType, *_: object) -> Any:

@@ -10,6 +10,8 @@ from compmath.practice.archives import File, UnreadableError, text_of
 
 MAX_SOURCE_BYTES = 1_000_000
 MAX_NOTEBOOK_BYTES = 50_000_000
+COPY_MARK = re.compile(r"(-\d+| ?\(\d+\))(?=(\.\w+)?$)")
+"""What Canvas and browsers add to a file's name."""
 
 Cells = dict[int, str]
 """Code by the number of its cell, from 1. A file that has no cells is cell 0."""

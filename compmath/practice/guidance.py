@@ -7,7 +7,7 @@ from typing import Any
 from compmath.course.catalog import CourseClass
 from compmath.language import Lang, Text
 from compmath.practice.checking import judge
-from compmath.practice.lines import Line, Style
+from compmath.practice.lines import Line, Style, first_hints
 from compmath.practice.workspace import Workspace
 
 ALL_DONE = Text("Has resuelto todos los ejercicios.", "You have solved every exercise.")
@@ -23,14 +23,12 @@ def statement_lines(course_class: CourseClass, lang: Lang) -> Iterator[Line]:
 
 
 def hint_lines(course_class: CourseClass, count: int, lang: Lang) -> Iterator[Line]:
-    """The first `count` hints, with the newest stressed."""
+    way_out = Text(
+        "No hay más pistas. La solución: compmath solution {}",
+        "There are no more hints. The solution: compmath solution {}",
+    )
     hints = judge(course_class).exercise.hints
-    for number, hint in enumerate(hints[:count], 1):
-        text = f"{Text('Pista', 'Hint').of(lang)} {number}/{len(hints)}: {hint.of(lang)}"
-        yield Line(text, "key" if number == count else "plain")
-    if count >= len(hints):
-        last = Text("No hay más pistas. La solución:", "There are no more hints. The solution:")
-        yield Line(f"{last.of(lang)} compmath solution {course_class.id}", "dim")
+    return first_hints(hints, count, way_out.format(course_class.id), lang)
 
 
 def next_line(workspace: Workspace, course_class: CourseClass | None, lang: Lang) -> Line:

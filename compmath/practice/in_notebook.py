@@ -26,8 +26,9 @@ from compmath.practice.isolated.loading import ALLOWED_MODULES
 from compmath.practice.isolated.plain import unpack
 from compmath.practice.judge import Verdict, judge_of
 from compmath.practice.lines import as_text, printable
+from compmath.practice.outcomes import Failure, Outcome
 from compmath.practice.report import diagnosis_json, verdict_json, verdict_lines
-from compmath.practice.runner import SECONDS, Failure, Outcome
+from compmath.practice.runner import SECONDS
 from compmath.practice.settings import class_folders, read_settings, workspace_root
 
 _STYLES = {

@@ -16,8 +16,9 @@ from compmath.language import Text
 from compmath.practice.compare import Tolerance
 from compmath.practice.handout import read_handout
 from compmath.practice.isolated.plain import pack, unpack
+from compmath.practice.outcomes import Failure, Outcome
 from compmath.practice.patterns import ALSO_OVERFLOWS, Diagnosis, general_pattern, overflowed
-from compmath.practice.runner import Failure, Outcome, Runner
+from compmath.practice.runner import Runner
 
 if TYPE_CHECKING:
     from compmath.practice.program import Program

@@ -4,15 +4,20 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from itertools import count
 from pathlib import Path
 
 from compmath.errors import InputError, why
 from compmath.files import read_bytes, write_text
 from compmath.language import Text
+from compmath.practice.keeping import read_record, unused
 
 VERSION = 1
 STATES = ("todo", "failing", "passed")
+_DAMAGED = Text(
+    "El archivo de progreso estaba dañado. Queda guardado como {}, y el progreso se reconstruye a "
+    "partir de tus archivos.",
+    "The progress file was damaged. It is kept as {}, and progress is rebuilt from your files.",
+)
 
 
 @dataclass
@@ -46,16 +51,7 @@ class Ledger:
             with FileLock(self.path.with_suffix(".lock"), timeout=30):
                 if (entries := self._parsed()) is None:
                     aside = self.path.rename(unused(self.path.with_stem("progress-damaged")))
-                    self.tell(
-                        str(
-                            Text(
-                                "El archivo de progreso estaba dañado. Queda guardado como "
-                                f"{aside}, y el progreso se reconstruye a partir de tus archivos.",
-                                f"The progress file was damaged. It is kept as {aside}, and "
-                                "progress is rebuilt from your files.",
-                            )
-                        )
-                    )
+                    self.tell(str(_DAMAGED.format(aside)))
                     entries = {}
                 yield entries
                 classes = {number: asdict(entry) for number, entry in sorted(entries.items())}
@@ -74,19 +70,7 @@ class Ledger:
         """The entries, or None if the file is damaged."""
         if not self.path.exists():
             return {}
-        raw = read_bytes(self.path, 10_000_000)
-        try:
-            stored = json.loads(raw)
-        except (ValueError, RecursionError):
-            return None
-        match stored:
-            case {"version": int(version)} if version > VERSION:
-                raise InputError(
-                    Text(
-                        f"{self.path} lo escribió un compmath más reciente. Actualiza compmath.",
-                        f"{self.path} was written by a newer compmath. Upgrade compmath.",
-                    )
-                )
+        match read_record(read_bytes(self.path, 10_000_000), self.path, VERSION):
             case {"version": 1, "classes": dict(classes)}:
                 entries = {number: _entry(fields) for number, fields in classes.items()}
                 valid = {number: entry for number, entry in entries.items() if entry}
@@ -99,9 +83,3 @@ def _entry(fields: object) -> Entry | None:
         case {"state": str(state), "digest": str(digest), "hints": int(hints)}:
             return Entry(state, digest, hints) if state in STATES and hints >= 0 else None
     return None
-
-
-def unused(path: Path) -> Path:
-    """`path` with the first number that makes it a new name."""
-    numbered = (path.with_stem(f"{path.stem}.{n}") for n in count(1))
-    return next(candidate for candidate in numbered if not candidate.exists())

@@ -1,8 +1,10 @@
 """Lines of feedback. They may quote a learner's code, so they are cleaned before being shown."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
+
+from compmath.language import Lang, Text
 
 Style = Literal["plain", "good", "bad", "key", "title", "dim", "item"]
 
@@ -25,6 +27,20 @@ def printable(text: str) -> str:
 
 def clipped(text: str, width: int = WIDTH) -> str:
     return text if len(text) <= width else f"{text[: width - 1]}…"
+
+
+def line_of(source: str, number: int) -> str:
+    """Counted from 1, and with no margin. It is empty if there is no such line."""
+    return "".join(source.split("\n")[number - 1 : number]).strip()
+
+
+def first_hints(hints: Sequence[Text], count: int, way_out: Text, lang: Lang) -> Iterator[Line]:
+    """`count` of them, with the newest stressed. After the last comes the `way_out`."""
+    for number, hint in enumerate(hints[:count], 1):
+        text = Text("Pista {}/{}: {}", "Hint {}/{}: {}").format(number, len(hints), hint)
+        yield Line(text.of(lang), "key" if number == count else "plain")
+    if count >= len(hints):
+        yield Line(way_out.of(lang), "dim")
 
 
 def height(lines: Iterable[Line]) -> int:

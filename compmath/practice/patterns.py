@@ -7,7 +7,7 @@ import numpy as np
 
 from compmath.language import Text
 from compmath.practice.compare import Pair, Tolerance, pairs, part_name
-from compmath.practice.runner import Outcome
+from compmath.practice.outcomes import Outcome
 
 ALSO_OVERFLOWS = Text(
     "Además, en algún caso obtienes inf o NaN.", "Also, on some case you get inf or NaN."

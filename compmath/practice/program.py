@@ -10,6 +10,7 @@ from functools import lru_cache
 from posixpath import basename, dirname
 
 from compmath.practice.archives import bytes_of
+from compmath.practice.documents import COPY_MARK
 from compmath.practice.script import DEFINITIONS, IMPORTS, Script, Statement, bound_by
 from compmath.practice.submissions import Submission
 
@@ -17,7 +18,6 @@ MAX_DATA_BYTES = 500_000
 _INSTALLED = {"numpy", *sys.stdlib_module_names}
 _FILE_NAME = re.compile(r"""['"/\\]([^'"/\\\n]{1,100}\.[A-Za-z]\w{0,4})['"]""")
 _IMPORTED_BY_NAME = re.compile(r"""(?:import_module|__import__)\(\s*['"]([^'"\n]+)""")
-_COPY_MARK = re.compile(r"(-\d+| ?\(\d+\))$")  # what Canvas and browsers add to a name
 
 
 @dataclass
@@ -151,7 +151,7 @@ def _helper(module: str, importer: Script, work: Submission) -> Script | None:
         if parts := re.fullmatch(r"(.*?)(?:/__init__)?\.(py|py\.txt|ipynb)", f"/{path.lower()}"):
             stem, kind = parts.groups()
             exact = stem.endswith(wanted)
-            if (exact or _COPY_MARK.sub("", stem).endswith(wanted)) and path != importer.name:
+            if (exact or COPY_MARK.sub("", stem).endswith(wanted)) and path != importer.name:
                 distance = (dirname(path) != here, not path.startswith(here))
                 found.append((distance, not exact, kind != "py", path, file))
     return work.script(*min(found)[-2:]) if found else None

@@ -6,55 +6,19 @@ from typing import Any
 import numpy as np
 
 from compmath.course.catalog import CourseClass
+from compmath.lab.encoding import rounded
 from compmath.language import Lang, Text
 from compmath.practice.compare import part_name
 from compmath.practice.judge import Case, Pointer, Verdict
 from compmath.practice.lines import WIDTH, Line, clipped, fitted, height
+from compmath.practice.outcomes import Failure
 from compmath.practice.patterns import Diagnosis
-from compmath.practice.runner import Failure
 
 _LOOK = Text("Mira esta línea. {}", "Look at this line. {}")
 _OVERWRITES = Text(
     "Ojo: tu función sobrescribe {}, y quien la llama pierde sus datos. Trabaja sobre una copia.",
     "Note: your function overwrites {}, so its caller loses that data. Work on a copy.",
 )
-_FAILURES = {
-    "exception": Text("{}", "{}"),
-    "not-written": Text(
-        "Aún no está escrita: sustituye `raise NotImplementedError` por tu código.",
-        "Not written yet: replace `raise NotImplementedError` with your code.",
-    ),
-    "no-function": Text(
-        "El archivo no define la función {}. No le cambies el nombre.",
-        "The file does not define the function {}. Do not rename it.",
-    ),
-    "forbidden-import": Text(
-        "No puedes importar '{}': solo NumPy y la biblioteca estándar.",
-        "You cannot import '{}': only NumPy and the standard library.",
-    ),
-    "outside": Text(
-        "Tu función sale de su carpeta ({}): al calificar no hay otros archivos, ni red, ni hilos.",
-        "Your function reaches outside its folder ({}): when it is graded there are no other "
-        "files, no network and no threads.",
-    ),
-    "not-plain": Text(
-        "Devuelves un valor de tipo {}. Devuelve arreglos, números, listas o tuplas.",
-        "You return a value of type {}. Return arrays, numbers, lists or tuples.",
-    ),
-    "timeout": Text(
-        "Se agotó el tiempo ({} s). ¿Hay un bucle que no termina?",
-        "Time ran out ({} s). Is there a loop that never ends?",
-    ),
-    "exit": Text(
-        "Tu código termina el programa (exit) en lugar de devolver un resultado.",
-        "Your code ends the program (exit) instead of returning a result.",
-    ),
-    "memory": Text("Se agotó la memoria.", "Memory ran out."),
-    "too-large": Text("El resultado es demasiado grande.", "The result is far too large."),
-    "crash": Text(
-        "El proceso terminó sin dar un resultado.", "The process ended without giving a result."
-    ),
-}
 
 
 def verdict_lines(
@@ -97,7 +61,7 @@ def _head(course_class: CourseClass, verdict: Verdict, case: Case, lang: Lang) -
     if cause:
         yield Line(cause.message.of(lang), "key")
     if failure:
-        yield Line(explain(failure, lang), "plain" if cause else "key")
+        yield Line(failure.message.of(lang), "plain" if cause else "key")
         if failure.code and not (pointer and pointer.code == failure.code):
             yield Line(clipped(f"  {_place(failure, lang)}: {failure.code}"))
     if pointer:
@@ -129,13 +93,7 @@ def diagnosis_json(verdict: Verdict, lang: Lang) -> dict[str, Any] | None:
     }
 
 
-def explain(failure: Failure, lang: Lang) -> str:
-    return _FAILURES[failure.kind].of(lang).format(failure.detail[:500])
-
-
 def verdict_json(course_class: CourseClass, verdict: Verdict, lang: Lang) -> dict[str, Any]:
-    from compmath.lab.encoding import rounded  # needs pydantic, which a notebook may lack
-
     return {
         "lab": course_class.id,
         "passed": verdict.passed,
@@ -153,7 +111,7 @@ def _case_json(case: Case, lang: Lang) -> dict[str, Any]:
         "expected": _listed(case.expected),
         "actual": _listed(case.outcome.value),
         "error": failure
-        and {"id": failure.kind, "message": explain(failure, lang), "line": failure.line or None},
+        and {"id": failure.kind, "message": failure.message.of(lang), "line": failure.line or None},
         "printed": case.outcome.printed,
     }
 

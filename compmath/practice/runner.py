@@ -12,10 +12,11 @@ from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from tempfile import TemporaryDirectory
-from typing import IO, TYPE_CHECKING, Any, NamedTuple, Self, cast
+from typing import IO, TYPE_CHECKING, Any, Self, cast
 
 from compmath.errors import LabError
 from compmath.practice.isolated import MAX_REPLY_BYTES
+from compmath.practice.outcomes import Failure, Outcome, read_outcome
 
 if TYPE_CHECKING:
     from compmath.practice.program import Program
@@ -25,29 +26,6 @@ SECONDS = 5.0
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 _START_SECONDS = 60
-_REPORTED = {"exception", "exit", "forbidden-import", "memory", "no-function", "not-plain"}
-_REPORTED |= {"not-written", "outside", "timeout", "too-large"}
-
-
-class Failure(NamedTuple):
-    """Why a call gave no result, with the learner's own line where there is one."""
-
-    kind: str
-    detail: str = ""
-    line: int = 0
-    code: str = ""
-    cell: int = 0
-    """In a notebook, the cell in which `line` is counted."""
-
-
-class Outcome(NamedTuple):
-    """What one call gave."""
-
-    value: Any = None
-    failure: Failure | None = None
-    printed: str = ""
-    overwritten: tuple[int, ...] = ()
-    """The places of the arguments that it changed."""
 
 
 class StartError(LabError):
@@ -197,21 +175,3 @@ class Runner:
         for pipe in (self._requests, self._replies):
             with suppress(OSError):
                 pipe.close()
-
-
-def read_outcome(line: bytes, source: str) -> Outcome:
-    """Read one reply. Anything malformed is a ValueError."""
-    from compmath.practice.isolated.plain import unpack
-
-    try:
-        match json.loads(line):
-            case {"value": value, "printed": str(printed)} as reply:
-                overwritten = tuple(map(int, reply.get("overwritten", ())))
-                return Outcome(unpack(value), None, printed, overwritten)
-            case {"failure": [str(kind), str(detail), int(n)], "printed": str(printed)}:
-                if kind in _REPORTED:
-                    code = "".join(source.split("\n")[n - 1 : n]).strip()
-                    return Outcome(None, Failure(kind, detail, n, code), printed)
-    except Exception as error:
-        raise ValueError("unreadable reply") from error
-    raise ValueError("unknown reply")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from compmath.errors import InputError, quoted
 from compmath.files import read_bytes, write_text
 from compmath.language import Lang, Text
+from compmath.practice.keeping import read_record
 
 VERSION = 1
 HIDDEN = ".compmath"
@@ -19,27 +20,20 @@ class Settings(NamedTuple):
     classes: tuple[Path, ...] = ()
 
 
+def is_marked(folder: Path) -> bool:
+    return (folder / HIDDEN).is_dir() or (folder / HANDOUTS).is_dir()
+
+
 def workspace_root(start: Path) -> Path:
     """The nearest folder from `start` upwards that is marked as a workspace, or else `start`."""
     above = [start, *start.resolve().parents]
-    return next((p for p in above if (p / HIDDEN).is_dir() or (p / HANDOUTS).is_dir()), start)
+    return next(filter(is_marked, above), start)
 
 
 def read_settings(root: Path) -> Settings:
     if not (path := root / HIDDEN / "workspace.json").is_file():
         return Settings()
-    try:
-        stored = json.loads(read_bytes(path, 1_000_000))
-    except (ValueError, RecursionError):
-        stored = None
-    match stored:
-        case {"version": int(version)} if version > VERSION:
-            raise InputError(
-                Text(
-                    f"{path} lo escribió un compmath más reciente. Actualiza compmath.",
-                    f"{path} was written by a newer compmath. Upgrade compmath.",
-                )
-            )
+    match read_record(read_bytes(path, 1_000_000), path, VERSION):
         case {"version": 1, "lang": "es" | "en" as lang, "classes": list(folders)}:
             return Settings(lang, tuple(Path(str(folder)) for folder in folders))
     raise InputError(

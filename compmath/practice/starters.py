@@ -4,24 +4,16 @@ import json
 from base64 import b64encode
 from collections.abc import Sequence
 from html import escape
-from pathlib import Path
 from typing import Any
 
 from compmath.course.catalog import CourseClass
 from compmath.files import zipped
 from compmath.language import Lang, Text
+from compmath.practice.carried import checker_files
 from compmath.practice.handout import handout_json
 from compmath.practice.judge import judge_of
 from compmath.practice.source import starter
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-# All that `compmath.check` imports. None of it needs more than NumPy.
-_CHECKER = """__init__ errors files language streams course/catalog course/selection lab/exercise
-    practice/compare practice/handout practice/in_notebook practice/judge practice/lines
-    practice/patterns practice/report practice/runner practice/settings
-    practice/isolated/__init__ practice/isolated/attempt practice/isolated/limits
-    practice/isolated/loading practice/isolated/plain practice/isolated/surroundings
-    packages lab/rewriting lab/texts practice/source"""
 _SET_UP = """#@title {title}
 import base64, io, os, sys, tempfile, zipfile
 
@@ -100,11 +92,7 @@ def notebook(title: str, classes: Sequence[CourseClass], lang: Lang) -> str:
 
 
 def _kit(classes: Sequence[CourseClass]) -> str:
-    files = {f"compmath/{folder}/__init__.py": "" for folder in ("course", "lab", "practice")}
-    tutor = sorted(f"practice/tutor/{p.stem}" for p in _PACKAGE.glob("practice/tutor/*.py"))
-    for module in [*_CHECKER.split(), *tutor]:
-        files[f"compmath/{module}.py"] = (_PACKAGE / f"{module}.py").read_text(encoding="utf-8")
-    files["compmath/classes/.keep"] = ""
+    files = {**checker_files(), "compmath/classes/.keep": ""}
     for c in classes:
         folder = "own" if c.is_own else "compmath/classes"
         files |= {f"{folder}/{name}": text for name, text in handout_files(c).items()}

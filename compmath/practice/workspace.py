@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, Self
 
 from compmath.course.catalog import CourseClass
 from compmath.errors import InputError, LabError, quoted
-from compmath.files import replacing, write_text
+from compmath.files import write_text
 from compmath.language import Lang, Text
 from compmath.practice.answers import Version, find_versions
 from compmath.practice.checking import best_verdict, judge, open_file
 from compmath.practice.documents import is_python
-from compmath.practice.ledger import Entries, Entry, Ledger, unused
+from compmath.practice.keeping import back_up
+from compmath.practice.ledger import Entries, Entry, Ledger
 from compmath.practice.names import named_in, signature, starter_name, with_exercise
 from compmath.practice.runner import Runner
 from compmath.practice.script import Script
-from compmath.practice.settings import HANDOUTS, HIDDEN, workspace_root
+from compmath.practice.settings import HIDDEN, is_marked, workspace_root
 from compmath.practice.submissions import Submission
 
 if TYPE_CHECKING:
@@ -47,8 +48,7 @@ class Workspace:
         if any((start / starter_name(c, s)).is_file() for c in classes for s in (".py", ".ipynb")):
             return cls(start, classes, tell)
         root = workspace_root(start)
-        is_marked = (root / HIDDEN).is_dir() or (root / HANDOUTS).is_dir()
-        return cls(root, classes, tell) if is_marked else None
+        return cls(root, classes, tell) if is_marked(root) else None
 
     def look_again(self) -> None:
         """Forget what was read, because the files may have changed."""
@@ -132,9 +132,7 @@ class Workspace:
         text, backup = _starter(course_class, lang, _suffix(path)), None
         with self.ledger.editing() as entries:
             if path.exists() and (old := path.read_bytes()) != text.encode():
-                backup = unused(self.root / HIDDEN / "backups" / path.name)
-                with replacing(backup) as scratch:
-                    scratch.write_bytes(old)
+                backup = back_up(old, self.root / HIDDEN / "backups" / path.name)
             write_text(path, text)
             entries[course_class.id] = Entry()
         self.look_again()

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Self
 
 from compmath.errors import InputError, quoted
-from compmath.files import read_bytes, replacing, write_text
+from compmath.files import read_bytes, write_text
 from compmath.language import Lang, Text
 from compmath.practice.archives import File, UnreadableError, text_of
-from compmath.practice.ledger import unused
-from compmath.practice.settings import workspace_root
+from compmath.practice.keeping import back_up, read_record
+from compmath.practice.settings import HIDDEN, workspace_root
 from compmath.project import STATE, sources
 from compmath.project.guidance import guide_file
 from compmath.project.stage import STAGES, Stage
@@ -38,17 +38,7 @@ class State:
 
     @classmethod
     def parse(cls, raw: bytes, path: object) -> Self:
-        try:
-            stored = json.loads(raw)
-        except (ValueError, RecursionError):
-            stored = None
-        match stored:
-            case {"version": int(version)} if version > VERSION:
-                newer = Text(
-                    "{} lo escribió un compmath más reciente. Actualiza compmath.",
-                    "{} was written by a newer compmath. Upgrade compmath.",
-                )
-                raise InputError(newer.format(path))
+        match read_record(raw, path, VERSION):
             case {"version": 1, "lang": "es" | "en" as lang, "taken": [*taken], "hints": {**hints}}:
                 counts = {str(k): n for k, n in hints.items() if isinstance(n, int) and n > 0}
                 return cls(lang, [s.name for s in STAGES if s.name in taken], counts)
@@ -83,7 +73,8 @@ def read_library(files: Mapping[str, File]) -> dict[str, str]:
 
 
 def taken_in(library: Mapping[str, str], state: State) -> list[str]:
-    return [s.name for s in STAGES if s.name in state.taken or TAKEN in library.get(s.name, "")]
+    supplied = [name for name, source in library.items() if f"{TAKEN} {name}" in source.split("\n")]
+    return [s.name for s in STAGES if s.name in state.taken or s.name in supplied]
 
 
 class Project:
@@ -97,7 +88,7 @@ class Project:
         for folder in [start, *start.resolve().parents] if start.is_dir() else []:
             if (folder / STATE).is_file():
                 return cls(folder)
-            if folder.resolve() == exercises and (folder / ".compmath").is_dir():
+            if folder.resolve() == exercises and (folder / HIDDEN).is_dir():
                 break
         return None
 
@@ -137,8 +128,7 @@ class Project:
         supplied = f"{TAKEN} {stage.name}\n{sources.reference(stage.name)}"
         theirs = read_bytes(path, 100_000_000) if path.exists() else b""
         if theirs not in (b"", supplied.encode(), sources.starter(stage.name).encode()):
-            with replacing(backup := unused(path.with_stem(f"{stage.name}.backup"))) as scratch:
-                scratch.write_bytes(theirs)
+            backup = back_up(theirs, path.with_stem(f"{stage.name}.backup"))
         state.taken = [s.name for s in STAGES if s == stage or s.name in state.taken]
         self.save(state)
         write_text(path, supplied)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from compmath.course.catalog import discover
 from compmath.language import Lang, Text
-from compmath.practice.lines import Line
+from compmath.practice.lines import Line, first_hints
 from compmath.project.milestones import MILESTONES
 from compmath.project.stage import STAGES, Stage
 
@@ -45,12 +45,11 @@ def guide_file(lang: Lang) -> dict[str, str]:
 
 
 def hint_lines(stage: Stage, count: int, lang: Lang) -> Iterator[Line]:
-    hints = stage.texts("hints")
-    for n, hint in enumerate(hints[:count], 1):
-        yield Line(f"{Text('Pista', 'Hint').of(lang)} {n}/{len(hints)}: {hint.of(lang)}")
-    if count >= len(hints):
-        stuck = Text("Para seguir sin esta etapa:", "To go on without this stage:").of(lang)
-        yield Line(f"{stuck} compmath project take {stage.number}", "dim")
+    way_out = Text(
+        "Para seguir sin esta etapa: compmath project take {}",
+        "To go on without this stage: compmath project take {}",
+    )
+    return first_hints(stage.texts("hints"), count, way_out.format(stage.number), lang)
 
 
 def next_lines(verdict: "Verdict", lang: Lang) -> Iterator[Line]:

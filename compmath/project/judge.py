@@ -1,11 +1,11 @@
 """The verdict on a stage: whether it passes, and if not, which function is to blame and why."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Literal, NamedTuple
 
+from compmath.practice.lines import line_of
 from compmath.practice.runner import Runner
 from compmath.project import sources
 from compmath.project.observing import (
@@ -19,8 +19,8 @@ from compmath.project.observing import (
 )
 from compmath.project.stage import STAGES, Check, Mistake, Stage
 
-BRIEF_SECONDS = 1.0
-"""The limit while looking for an endless loop, and once two stages in a row have met one."""
+BRIEF_SECONDS = 0.25
+"""The time that a stage is first given, once an earlier one has met an endless loop."""
 
 
 class Place(NamedTuple):
@@ -49,6 +49,12 @@ class Verdict:
     def passed(self) -> bool:
         return self.state == "passed"
 
+    @property
+    def loop(self) -> tuple[Stage, str] | None:
+        """The function that never returned, if that is why time ran out."""
+        is_stuck = self.got.failure == "timeout" and self.got.lines
+        return (self.place.stage, self.place.function) if is_stuck and self.place else None
+
 
 @dataclass
 class Judge:
@@ -61,17 +67,28 @@ class Judge:
         """`explain` adds the search for the cause, which never changes the state."""
         verdict, trial = self._tried(stage)
         if explain and trial:
-            with _hurried(self.runner, verdict.got.failure == "timeout"):
-                verdict = self._explained(verdict, trial)
+            verdict = self._explained(verdict, trial)
         return replace(verdict, taken=stage.name in self.taken)
 
     def all(self, stages: Sequence[Stage] = STAGES) -> list[Verdict]:
         """Only the first that does not pass is explained."""
         verdicts: list[Verdict] = []
         for stage in stages:
-            with _hurried(self.runner, [v.got.failure for v in verdicts[-2:]] == ["timeout"] * 2):
-                verdicts.append(self.verdict(stage, explain=all(v.passed for v in verdicts)))
+            explain = all(v.passed for v in verdicts)
+            loops = {v.loop for v in verdicts if v.loop}
+            brief = self._briefly(stage, loops) if loops else None
+            verdicts.append(brief or self.verdict(stage, explain=explain))
         return verdicts
+
+    def _briefly(self, stage: Stage, loops: set[tuple[Stage, str]]) -> Verdict | None:
+        """The verdict, if the stage ends at once or sticks in one of the known `loops`."""
+        usual = self.runner.seconds
+        self.runner.seconds = min(usual, BRIEF_SECONDS)
+        try:
+            verdict = self.verdict(stage, explain=False)
+        finally:
+            self.runner.seconds = usual
+        return verdict if verdict.got.failure != "timeout" or verdict.loop in loops else None
 
     def _tried(self, stage: Stage) -> tuple[Verdict, Trial | None]:
         """The bare verdict, and the trial that failed if there is a fault to look for."""
@@ -86,9 +103,11 @@ class Judge:
                 continue
             place, solved = self._place(stage, trial.check.of, got), n % len(stage.checks)
             verdict = Verdict(stage, "failing", False, solved, trial.check, got, expected, place)
+            owner = next((s for name in got.lines for s in STAGES if s.name == name), stage)
             if got.failure == "not-written":
-                owner = next((s for name in got.lines for s in STAGES if s.name == name), stage)
                 return replace(verdict, state="todo", place=self._place(owner, "", got)), None
+            if got.failure == "timeout":  # the clock has seen where, and a search would be as slow
+                return replace(verdict, place=self._place(owner, trial.check.of, got)), None
             return verdict, trial
         return Verdict(stage, "passed", solved=len(stage.checks)), None
 
@@ -108,7 +127,7 @@ class Judge:
         others = [{k: source for k, source in sound.items() if k != name} for name in sound]
         seen = self._run(stage, [trial._replace(swaps=swaps) for swaps in others])
         for suspect, swaps, got in zip(stage.earlier, others, seen, strict=True):
-            if got.failure == "timeout" != verdict.got.failure:
+            if got.failure == "timeout":
                 break  # the search ran out of time, which is nobody's fault
             if not alike(got, verdict.expected, trial.check):
                 return self._earlier_fault(verdict, suspect, trial._replace(swaps=swaps), got)
@@ -173,20 +192,9 @@ class Judge:
         if got and got.failure == "no-function" and stage.name in got.lines:
             return Place(stage, got.detail)
         if got and (line := got.lines.get(stage.name)):
-            code = "".join(source.split("\n")[line - 1 : line]).strip()
-            return Place(stage, sources.function_at(source, line), line, code)
+            return Place(stage, sources.function_at(source, line), line, line_of(source, line))
         node = sources.functions(source).get(function)
         return Place(stage, function, node.lineno if node else 0)
 
     def _run(self, stage: Stage, trials: Sequence[Trial]) -> list[Seen]:
         return on_learner(stage, trials, self.files, self.runner) if trials else []
-
-
-@contextmanager
-def _hurried(runner: Runner, is_looping: bool) -> Iterator[None]:
-    usual = runner.seconds
-    runner.seconds = min(usual, BRIEF_SECONDS) if is_looping else usual
-    try:
-        yield
-    finally:
-        runner.seconds = usual

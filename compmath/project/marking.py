@@ -9,6 +9,7 @@ from typing import NamedTuple
 from compmath.errors import InputError
 from compmath.language import Lang, Text
 from compmath.practice.archives import File, bytes_of
+from compmath.practice.documents import COPY_MARK
 from compmath.practice.lines import Line, as_text
 from compmath.practice.runner import Runner
 from compmath.practice.submissions import Submission
@@ -23,7 +24,6 @@ TAKEN = Text("Tomada de la referencia.", "Taken from the reference.")
 _SEVERAL = Text(
     "Hay varios proyectos. Se calificó el de {}.", "There are several projects. {} was graded."
 )
-_COPY_MARK = re.compile(r"(-\d+| ?\(\d+\))(?=\.\w+$)")  # what Canvas and browsers add to a name
 _BACKUP = re.compile(rf"({'|'.join(s.name for s in STAGES)})\.backup\.\d+\.py")  # left by `take`
 _CAUSES = {"no-file": "missing"}
 
@@ -37,7 +37,7 @@ class Marked(NamedTuple):
 
 def is_project(names: Iterable[str]) -> bool:
     """Whether a folder with these entries is one person's project."""
-    plain = {_COPY_MARK.sub("", name).lower() for name in names}
+    plain = {COPY_MARK.sub("", name).lower() for name in names}
     return STATE in plain or {STAGES[0].file, STAGES[1].file} <= plain
 
 
@@ -46,7 +46,7 @@ def _folders(work: Submission) -> dict[str, dict[str, str]]:
     folders: dict[str, dict[str, str]] = {}
     for path in work.files:
         folder, name = split(path)
-        names, plain = folders.setdefault(folder, {}), _COPY_MARK.sub("", name)
+        names, plain = folders.setdefault(folder, {}), COPY_MARK.sub("", name)
         names[plain] = path if name == plain else names.get(plain, path)
     return folders
 
@@ -59,7 +59,7 @@ def project_paths(work: Submission) -> set[str]:
 
 def begun(work: Submission, paths: Iterable[str]) -> set[Stage]:
     """The stages that have, among `paths`, a file that is not their starter."""
-    found = {(_COPY_MARK.sub("", split(path)[1]).lower(), path) for path in paths}
+    found = {(COPY_MARK.sub("", split(path)[1]).lower(), path) for path in paths}
     return {s for s in STAGES for n, p in found if n == s.file and _is_begun(s, work.files[p])}
 
 

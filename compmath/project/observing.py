@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from compmath.practice.isolated.plain import pack
+from compmath.practice.outcomes import Outcome
 from compmath.practice.program import Program
-from compmath.practice.runner import Outcome, Runner
+from compmath.practice.runner import Runner
 from compmath.project import harness, sources
 from compmath.project.stage import STAGES, Check, Stage
 
@@ -57,11 +58,10 @@ def on_reference(stage: Stage, trial: Trial) -> Seen:
 def on_learner(stage: Stage, trials: Sequence[Trial], files: Files, runner: Runner) -> list[Seen]:
     library = {s.name: "" for s in stage.earlier} | dict(files)
     stub = f"from _harness import observer\nobserve = observer({library!r}, {_homes(stage)!r})\n"
-    # Under the stage's file name, the runner tells at which line of that file time ran out.
-    program = Program(stub, stage.file, {"_harness": _harness()})
+    program = Program(stub, "<project>", {"_harness": _harness()})
     cases = [pack([[*check[:3]], seed, dict(swaps)]) for check, seed, swaps in trials]
     outcomes = runner.run(program, "observe", cases)
-    return [_of(outcome, stage, trial) for outcome, trial in zip(outcomes, trials, strict=True)]
+    return [_of(outcome, files, trial) for outcome, trial in zip(outcomes, trials, strict=True)]
 
 
 @cache
@@ -69,9 +69,10 @@ def _harness() -> str:
     return Path(harness.__file__).read_text(encoding="utf-8")
 
 
-def _of(outcome: Outcome, stage: Stage, trial: Trial) -> Seen:
+def _of(outcome: Outcome, files: Files, trial: Trial) -> Seen:
     if lost := outcome.failure:
-        lines = {stage.name: lost.line} if lost.line else {}
+        modules = {f"{name}.py": name for name in files}
+        lines = {modules[file]: line for file, line in outcome.stuck.items() if file in modules}
         return Seen((), lost.kind, lost.detail, lines, outcome.printed)
     return _read(outcome.value, trial)._replace(printed=outcome.printed)
 

@@ -6,33 +6,18 @@ from typing import Any
 import numpy as np
 
 from compmath.language import Lang, Text
-from compmath.practice.lines import Line
+from compmath.practice.lines import Line, clipped
+from compmath.practice.outcomes import FAILURES
 from compmath.project import symptoms
 from compmath.project.judge import Place, Verdict
 from compmath.project.observing import Seen, close, numbers, same
 
-FAILURES = {
+_FAILURES = FAILURES | {
     "no-file": Text(
         "Falta {}. Lo repone: compmath project init .",
         "{} is missing. To get it back: compmath project init .",
     ),
     "no-function": Text("Falta la definición de {}.", "The definition of {} is missing."),
-    "timeout": Text(
-        "Se agotó el tiempo ({} s). ¿Hay un bucle que no termina?",
-        "Time ran out ({} s). Is there a loop that never ends?",
-    ),
-    "exit": Text("Tu código termina el programa (exit).", "Your code ends the program (exit)."),
-    "memory": Text("Tu código agota la memoria.", "Your code runs out of memory."),
-    "forbidden-import": Text(
-        "No puedes importar {}: solo NumPy, la biblioteca estándar y tus archivos.",
-        "You cannot import {}: only NumPy, the standard library and your own files.",
-    ),
-    "outside": Text(
-        "Tu código no puede usar {} aquí: ni archivos, ni hilos, ni otros programas.",
-        "Your code cannot use {} here: no files, threads or other programs.",
-    ),
-    "too-large": Text("El resultado es demasiado grande.", "The result is too large."),
-    "crash": Text("Tu código hizo caer a Python.", "Your code brought Python down."),
 }
 _STATES = {
     "passed": Text("superada", "passed"),
@@ -71,7 +56,7 @@ def verdict_lines(verdict: Verdict, lang: Lang) -> Iterator[Line]:
         yield Line(failure_text(got).of(lang), "key")
     if verdict.state != "failing" or not place or not (check := verdict.check):
         return
-    if place.stage != verdict.stage:
+    if place.stage != verdict.stage and got.failure != "timeout":
         yield Line(_EARLIER.format(place.stage.number).of(lang), "key")
     if remark := verdict.mistake.message if verdict.mistake else _symptom(verdict):
         yield Line(remark.of(lang), "key")
@@ -111,7 +96,7 @@ def _symptom(verdict: Verdict) -> Text | None:
 
 
 def failure_text(got: Seen) -> Text:
-    return FAILURES.get(got.failure, Text("{}", "{}")).format(got.detail or got.failure)
+    return _FAILURES.get(got.failure, Text("{}", "{}")).format(got.detail or got.failure)
 
 
 def difference(verdict: Verdict) -> tuple[str, str, str]:
@@ -153,8 +138,7 @@ def _where(place: Place) -> Text:
 
 
 def _cut(text: str, width: int = _WIDTH) -> str:
-    text = text.replace("\n", " ")
-    return text if len(text) <= width else f"{text[: width - 1]}…"
+    return clipped(text.replace("\n", " "), width)
 
 
 def verdict_json(verdict: Verdict, lang: Lang) -> dict[str, Any]:

@@ -208,8 +208,9 @@ def test_a_notebook_that_carries_its_checker_carries_the_tutor(tmp_path):
         (tmp_path / folder.name).symlink_to(folder)
     book = json.loads(starters.notebook("", [select_one(COURSE, "313")], "en"))
     set_up = "".join(book["cells"][1]["source"])
-    script = f"{SINE}{set_up}\nprint(compmath.check(313, rnn), compmath.__file__.startswith(_kit))"
+    script = f"{SINE}{set_up}\nchecked = compmath.check(313, rnn)\n"
+    script += "print(checked, checked.as_json()['lab'], compmath.__file__.startswith(_kit))"
     (tmp_path / "cells.py").write_text(script, encoding="utf-8")
     done = python("-S", tmp_path / "cells.py", cwd=tmp_path, env={"PYTHONPATH": ""})
     assert "line 6: hs[t + 1]" in done.stdout, done.stderr
-    assert done.stdout.endswith("True\n")
+    assert done.stdout.endswith("313 True\n")

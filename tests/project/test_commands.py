@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from compmath.project import STATE, sources
-from compmath.project.folder import Project
+from compmath.project.folder import Project, State, taken_in
 from compmath.project.observing import reference_files
 from compmath.project.stage import STAGES
 from tests.project.library import edited, written
@@ -79,6 +79,14 @@ def test_a_pass_over_a_broken_stage_says_so_and_offers_no_milestone(tmp_path):
     folder = written(tmp_path / "p", edited(("ops", "log", "g / x.data", "g")))
     said = project("check", 12, "--dir", folder)
     assert "✓ 12" in said and "project check 3" in said and "run gpt2" not in said
+
+
+def test_a_learner_s_own_note_does_not_mark_a_stage_as_taken():
+    library = {
+        "ops": "# compmath project take 3, if stuck\n",
+        "gpt": "# compmath project take gpt\n",
+    }
+    assert taken_in(library, State()) == ["gpt"]
 
 
 def test_helpers_are_read_only_if_imported(tmp_path):

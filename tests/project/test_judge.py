@@ -1,8 +1,6 @@
 """Blame across stages, code that misbehaves, and right code that is not the reference's."""
 # ruff: noqa: E501
 
-import time
-
 import pytest
 
 from compmath.practice.runner import Runner
@@ -108,13 +106,23 @@ def test_code_that_misbehaves_gets_a_verdict(new, cause, has_line):
     assert (new in found.place.code) == has_line
 
 
-def test_an_endless_loop_in_the_first_file_does_not_cost_every_stage_its_time():
-    library = {name: f"{source}\nwhile True: pass\n" for name, source in reference_files().items()}
-    with Runner(seconds=0.2, fenced=True) as runner:
-        start = time.monotonic()
-        verdicts = Judge(library, runner).all()
-    assert {v.got.failure for v in verdicts} == {"timeout"}
-    assert time.monotonic() - start < 30
+ENDLESS = ("tensor", "unbroadcast", "g = g.sum(axis=0)", "as_tensor(g)")
+
+
+def test_an_endless_loop_is_placed_at_once_and_costs_its_time_only_once(monkeypatch):
+    monkeypatch.setattr("compmath.project.judge.BRIEF_SECONDS", 0.1)
+    with Runner(seconds=0.4, fenced=True) as runner:
+        verdicts = Judge(edited(ENDLESS), runner).all([STAGES[1], STAGES[3], STAGES[6]])
+    assert [v.loop for v in verdicts] == [(STAGES[1], "unbroadcast")] * 2 + [None]  # not as_tensor
+    assert [v.got.detail for v in verdicts] == ["0.4", "0.1", ""]
+
+
+def test_a_slow_stage_after_an_endless_loop_has_all_its_time(monkeypatch):
+    monkeypatch.setattr("compmath.project.judge.BRIEF_SECONDS", 0.02)
+    library = edited(ENDLESS)
+    library["tokenizer"] += "import time\ntime.sleep(0.01)\n"
+    with Runner(seconds=0.4, fenced=True) as runner:
+        assert Judge(library, runner).all([STAGES[1], STAGES[6]])[1].passed
 
 
 def test_what_is_missing_is_named(runner):

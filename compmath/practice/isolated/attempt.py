@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import signal
 import sys
 import traceback
 from collections.abc import Callable, Iterable
@@ -16,6 +15,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from . import MAX_REPLY_BYTES
+from .clock import Clock, Stack
 from .limits import confine, limit_resources
 from .loading import Loader, RefusedError
 from .plain import NotPlainError, pack, unpack
@@ -73,6 +73,8 @@ def called(function: Callable[..., Any], case: Any) -> dict[str, Any]:
 def _state(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.shape, value.tobytes()
+    if isinstance(value, float):
+        return value.hex()  # a NaN is not equal to itself
     if isinstance(value, dict):
         return _state(list(value.items()))
     return list(map(_state, value)) if isinstance(value, list | tuple) else value
@@ -121,7 +123,7 @@ class Attempt:
         for case in self.cases:
             self.printed.kept = on_load
             if self.afresh and self.answered == self.afresh:
-                self._start_clocks()
+                self._restart_clock()
             try:
                 reply = called(function, case)
             except BaseException as error:
@@ -129,18 +131,13 @@ class Attempt:
             self._send(reply)
 
     def _set_limits(self) -> None:
-        self._start_clocks()
+        self._clock = Clock(self.seconds, self._time_is_up)
         limit_resources(self.seconds * (2 if self.afresh else 1))
         if self.confined:
             confine()
 
-    def _start_clocks(self) -> None:
-        if sys.platform != "win32":
-            # CPU time is fair on a busy machine; the clock catches code that only waits.
-            signal.signal(signal.SIGPROF, self._time_is_up)
-            signal.signal(signal.SIGALRM, self._time_is_up)
-            signal.setitimer(signal.ITIMER_PROF, self.seconds)
-            signal.setitimer(signal.ITIMER_REAL, 3 * self.seconds)
+    def _restart_clock(self) -> None:
+        self._clock.restart()
 
     def _failure(self, error: BaseException) -> list[Any]:
         line = self._own_line(reversed(list(traceback.walk_tb(error.__traceback__))))
@@ -152,19 +149,24 @@ class Attempt:
         own = (n for frame, n in innermost_first if frame.f_code.co_filename == self.filename)
         return next(own, 0) or 0
 
-    def _time_is_up(self, _: int, frame: FrameType | None) -> None:
+    def _time_is_up(self, stuck: Stack, others: Stack) -> None:
         # Leaves at once: an exception could be swallowed by the learner's own `except`.
-        line = self._own_line(traceback.walk_stack(frame))
-        self._fail_the_rest(["timeout", f"{self.seconds:g}", line])
+        lines: dict[str, int] = {}
+        for frame, line in stuck:
+            lines.setdefault(frame.f_code.co_filename, line or 0)
+        failure = ["timeout", f"{self.seconds:g}", self._own_line([*stuck, *others])]
+        self._fail_the_rest(failure, stuck=lines)
         os._exit(0)
 
-    def _fail_the_rest(self, failure: list[Any]) -> None:
+    def _fail_the_rest(self, failure: list[Any], **more: Any) -> None:
         while self.answered < len(self.cases):
-            self._send({"failure": failure})
+            self._send({"failure": failure, **more})
 
     def _send(self, reply: dict[str, Any]) -> None:
         line = json.dumps(reply | {"printed": self.printed.text()})
         if len(line) >= MAX_REPLY_BYTES:
             return self._send({"failure": ["too-large", "", 0]})
         self.answered += 1
-        self.replies.write(f"{line}\n".encode())
+        unsent = f"{line}\n".encode()
+        while unsent:  # the clock's signal can cut a write short
+            unsent = unsent[self.replies.write(unsent) :]

@@ -14,19 +14,9 @@ from compmath.practice.tutor.probing import Run, fresh
 from compmath.practice.tutor.reading import FUNCTIONS, Reading, Site, called
 from compmath.practice.tutor.search import Bench, Edit
 
-_PLUMBING = {
-    "array",
-    "asarray",
-    "append",
-    "float",
-    "int",
-    "len",
-    "range",
-    "zip",
-    "enumerate",
-    "list",
-}
-_PLUMBING |= {"zeros", "zeros_like", "empty", "empty_like", "copy", "tolist", "stack", "item"}
+_PLUMBING = {"array", "asarray", "append", "float", "int", "len", "range", "zip", "enumerate"}
+_PLUMBING |= {"list", "zeros", "zeros_like", "empty", "empty_like", "copy", "tolist", "stack"}
+_PLUMBING |= {"item"}
 _CLEARED = 0.1
 FIRST, LATER = 3, 0.4
 """The weight of an operation that makes a strange value from right ones, and from strange ones."""

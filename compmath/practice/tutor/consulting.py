@@ -18,6 +18,7 @@ from compmath.lab.rewriting import Rewritten
 from compmath.language import Text
 from compmath.practice.isolated.plain import unpack
 from compmath.practice.judge import Judge, Pointer, Verdict
+from compmath.practice.lines import line_of
 from compmath.practice.patterns import Diagnosis
 from compmath.practice.runner import Runner
 from compmath.practice.source import shown_solution
@@ -90,12 +91,8 @@ def _tutored(judge: Judge, verdict: Verdict, source: str, ask: Ask) -> Verdict:
             message = ALSO.format(message, mistakes[remaining].message)
         elif has_more:
             message = Text("{} {}", "{} {}").format(message, HAS_MORE)
-        pointer = Pointer(line, _code(source, line), message)
+        pointer = Pointer(line, line_of(source, line), message)
     return replace(verdict, diagnosis=cause, pointer=pointer)
-
-
-def _code(source: str, line: int) -> str:
-    return "".join(source.split("\n")[line - 1 : line]).strip()
 
 
 def _endless(source: str, code: str) -> Pointer | None:
@@ -104,7 +101,7 @@ def _endless(source: str, code: str) -> Pointer | None:
         loops = [n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.While)]
         loops = [n for n in loops if code in (ast.get_source_segment(source, n) or "")]
         if code and len(loops) == 1:
-            return Pointer(loops[0].lineno, _code(source, loops[0].lineno), LOOK_AT["endless"])
+            return Pointer(loops[0].lineno, line_of(source, loops[0].lineno), LOOK_AT["endless"])
     return None
 
 

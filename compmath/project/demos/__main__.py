@@ -8,6 +8,7 @@ import numpy as np
 
 from compmath.errors import InputError
 from compmath.practice.isolated.limits import limit_resources
+from compmath.practice.lines import line_of
 from compmath.project.demos import say
 from compmath.project.harness import Library
 from compmath.project.observing import Seen
@@ -34,8 +35,7 @@ def main() -> bool:
         got = Seen((), *library.failure(error))
         say(f"✗ {failure_text(got)}")
         for module, line in got.lines.items():
-            code = "".join(job["sources"][module].split("\n")[line - 1 : line])
-            say(f"    {module}.py:{line}  {code.strip()}")
+            say(f"    {module}.py:{line}  {line_of(job['sources'][module], line)}")
         return False
 
 
