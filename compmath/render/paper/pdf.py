@@ -1,6 +1,7 @@
 """Pages as a PDF in A4, with margins that also fit Letter."""
 
 from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
 from typing import cast
 
@@ -28,6 +29,10 @@ _RIGHT_TO_LEFT = range(0x590, 0x900)
 class _Paper(FPDF):
     current: Page
 
+    def __init__(self) -> None:
+        super().__init__(format="A4")
+        self.lines_of = cache(self._lines_of)  # breaking lines is slow, and texts come again
+
     def header(self) -> None:
         self.paragraph(self.current.title, 14)
         self.ln(4)
@@ -37,21 +42,25 @@ class _Paper(FPDF):
         self.line(self.l_margin, self.y + 1, self.w - self.r_margin, self.y + 1)
         self.ln(3)
 
-    def paragraph(self, text: str, size: float, width: float = 0) -> None:
+    def _lines_of(self, text: str, size: float, width: float) -> list[str]:
         glyphs = cast(TTFFont, self.current_font).cmap
         for char in set(text) - {"\n"}:
             if ord(char) in _RIGHT_TO_LEFT or ord(char) not in glyphs:
                 raise InputError(_NO_GLYPH.format(char))
         self.set_font_size(size)
-        self.multi_cell(width, size / 2, text, align="L", new_x="LMARGIN", new_y="NEXT")
+        lines = self.multi_cell(width, text=text, align="L", dry_run=True, output="LINES")
+        return cast(list[str], lines)
+
+    def paragraph(self, text: str, size: float, width: float = 0) -> None:
+        self.set_font_size(size)
+        for line in self.lines_of(text, size, width):
+            self.cell(width, size / 2, line, new_x="LMARGIN", new_y="NEXT")
 
     def height(self, block: Block) -> float:
         size, above = _LOOK.get(block.kind, _SMALL)
         if block.kind == "box":
             return 8 * block.lines + 2
-        self.set_font_size(size)
-        lines = self.multi_cell(0, size / 2, block.text, align="L", dry_run=True, output="LINES")
-        return above + size / 2 * len(cast(list[str], lines))
+        return above + size / 2 * len(self.lines_of(block.text, size, 0))
 
     def draw(self, block: Block) -> None:
         size, above = _LOOK.get(block.kind, _SMALL)
@@ -67,7 +76,7 @@ class _Paper(FPDF):
 
 
 def document(pages: Sequence[Page], lang: Lang) -> bytes:
-    paper = _Paper(format="A4")
+    paper = _Paper()
     paper.add_font("sans", fname=str(FONT))
     paper.set_font("sans")
     paper.set_title(pages[0].title)
