@@ -1,7 +1,8 @@
 """How long an instructor waits for a gradebook, and nbgrader beside it on the same notebooks.
 
-python -m benchmarks.grading [--students 100 1000] [--rival 30]
+python -m benchmarks.grading [--students 50] [--rival 30]
 
+Each kind of download is timed with so many students, and the zip with ten times as many too.
 The first run installs nbgrader, which brings all of Jupyter, in an environment of its own.
 """
 
@@ -163,12 +164,13 @@ def write(path: Path, text: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--students", type=int, nargs="*", default=[100, 1000])
+    parser.add_argument("--students", type=int, default=50)
     parser.add_argument("--rival", type=int, default=30, help="students for nbgrader; 0 skips it")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        kinds = ("files", "files in a zip", "notebooks")
-        rows = [batch(Path(scratch), kind, n) for n in options.students for kind in kinds]
+        kinds = ("files", "notebooks", "files in a zip")
+        rows = [batch(Path(scratch), kind, options.students) for kind in kinds]
+        rows.append(batch(Path(scratch), kinds[-1], 10 * options.students))
         rows += against_nbgrader(Path(scratch, "rival"), options.rival) if options.rival else []
     print(table([f"`grade` on {cores()} cores", "Measured"], rows), machine(), sep="\n\n")
 
