@@ -19,7 +19,7 @@ from compmath.practice.marking.students import Student, by_student
 from compmath.practice.marking.summary import Summary
 from compmath.practice.marking.uploads import Total
 
-_BY_HAND = Text("{}: nota puesta a mano.", "{}: mark set by hand.")
+_BY_HAND = Text("{}: nota puesta a mano, {}.", "{}: mark set by hand, {}.")
 _LATE = Text("Días de retraso: {}. Se descuenta el {} %.", "Days late: {}. {} % is taken off.")
 _UNPENALISED = Text("Entregó con retraso.", "Handed in late.")
 _HOW_LATE = Text(
@@ -62,14 +62,16 @@ class Gradebook:
         for place, c in enumerate(self.assignment.points):
             if isinstance(override, dict) and c in override:
                 marks[place] = marks[place]._replace(share=override[c])
-                notes.append(_BY_HAND.format(c.id).of(self.lang))
+                notes.append(
+                    _BY_HAND.format(c.id, f"{shortest(100 * override[c])} %").of(self.lang)
+                )
             elif (share := marks[place].share) and share < 1:
                 granted = _GRANTED.format(shortest(100 * share)).of(self.lang)
                 marks[place] = marks[place]._replace(feedback=f"{marks[place].feedback}{granted}\n")
         scale, earned = self.assignment.scale, None
         if isinstance(override, Fraction):
             total = shortest(override)
-            notes.append(_BY_HAND.format("total").of(self.lang))
+            notes.append(_BY_HAND.format("total", total).of(self.lang))
         else:
             earned = self._earned(student, marks, notes)
             total = None if earned is None else scale.mark(earned)

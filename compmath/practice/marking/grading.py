@@ -44,9 +44,7 @@ _MAY_BE_IN = Text(
     "{}: sin calificar; la respuesta puede estar en {}.", "{}: not graded; the answer may be in {}."
 )
 _ABOUT = Text("{}: {}", "{}: {}")
-_NOT_READ = Text(
-    "{}: sin empezar, y {} no se ha leído.", "{}: not begun, and {} has not been read."
-)
+_NOT_READ = Text("{}: sin empezar; no se ha leído {}.", "{}: not begun, and {} has not been read.")
 _LACKS = Text("{}: {} no define la función {}.", "{}: {} does not define the function {}.")
 
 

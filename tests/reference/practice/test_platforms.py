@@ -275,3 +275,10 @@ def test_what_cannot_work_is_refused_before_anything_is_written(tmp_path, roster
     assert result.exit_code == 2
     assert re.search(says, result.stderr)
     assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_a_document_in_place_of_the_project_is_left_to_the_instructor(tmp_path):
+    files = {"ana/informe.pdf": "x", "eva/datos.csv": "x"}
+    result = grade(tmp_path, files, task='title = "GPT"\n[points]\nproject-scalar = 1\n')
+    assert totals(tmp_path) == {"ana": "", "eva": "0"}
+    assert "may be in informe.pdf" in result.stdout
