@@ -7,6 +7,7 @@ from time import monotonic
 import torch
 
 from compmath.errors import InputError
+from compmath.language import text_of
 from compmath.progress import track
 from compmath.scale import checkpoint, folder, tasks
 from compmath.scale.config import Job
@@ -154,7 +155,7 @@ class Recorder:
         folder.prepare(job, self.run)
         self.tracker.log_params(job.recipe() | self.facts | {"data": job.data or "bundled"})
         for note in trainer.task.notes:
-            self.say(note)
+            self.say(str(text_of(note)))
         self.say(
             f"Training on {len(trainer.task.train):,} examples and validating on "
             f"{len(trainer.task.val):,}: {trainer.total_steps:,} steps on {self.world.size} × "

@@ -4,7 +4,9 @@ import tracemalloc
 import pytest
 
 from compmath.errors import InputError
-from compmath.scale.config import TextJob
+from compmath.language import speaking
+from compmath.scale.azure.staging import input_files
+from compmath.scale.config import TableJob, TextJob
 from compmath.scale.spool import LabelledTexts
 
 
@@ -50,3 +52,11 @@ def test_more_text_needs_no_more_memory(job):
 
     peak(4)  # imports
     assert peak(12_000) < 1.3 * peak(3_000)
+
+
+def test_notes_on_the_data_are_in_the_users_language(tmp_path):
+    (path := tmp_path / "t.csv").write_text("x,y\n" + "1.5,a\n2.5,b\nn/d,a\n3.5,b\n" * 5)
+    said = []
+    with speaking("es"):
+        input_files(TableJob(data=path, target="y"), said.append)
+    assert "se leen como ausentes" in said[0]

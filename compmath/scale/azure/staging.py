@@ -10,6 +10,7 @@ from pathlib import Path
 
 import compmath
 from compmath.errors import InputError
+from compmath.language import text_of
 from compmath.progress import track
 from compmath.scale.config import ImagesJob, Job, TableJob, TextJob, check_data
 
@@ -77,7 +78,7 @@ def input_files(job: Job, say: Callable[[str], None]) -> Files:
                 "backslashes, control characters or a final dot."
             )
     for note in notes:
-        say(note)
+        say(str(text_of(note)))
     return files
 
 

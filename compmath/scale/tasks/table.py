@@ -15,6 +15,7 @@ from torch.nn import functional as F
 from compmath import data, holdout
 from compmath.errors import InputError
 from compmath.files import read_text
+from compmath.language import text_of
 from compmath.scale.checkpoint import write_tensors
 from compmath.scale.config import TableJob
 from compmath.scale.folder import BUNDLED_ROWS, PREPROCESSING, WEIGHTS
@@ -125,7 +126,7 @@ def predict(job: TableJob, request: Request) -> Iterator[Row]:
     stated = request.reading
     table = encoder.read(request.path, stated.decimal, stated.date_order, stated.columns)
     for note in (*table.notes, *encoder.unseen(table)):
-        request.say(note)
+        request.say(str(text_of(note)))
     x = torch.from_numpy(encoder.features(table, np.float32))
     model = mlp(job, x.shape[1], len(encoder.classes) or 1).eval()
     try:

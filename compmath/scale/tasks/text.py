@@ -12,7 +12,7 @@ from compmath import data
 from compmath.data.readers.rows import Rows
 from compmath.errors import InputError
 from compmath.holdout import Options
-from compmath.language import fold
+from compmath.language import fold, text_of
 from compmath.scale.config import TextJob
 from compmath.scale.predict import Request, Row
 from compmath.scale.spool import LabelledTexts
@@ -104,4 +104,4 @@ def predict(job: TextJob, request: Request) -> Iterator[Row]:
         for line, answer in zip(some.lines.tolist(), answers, strict=True):
             yield {"line": line, **answer}
     for note in rows.notes:
-        request.say(note)
+        request.say(str(text_of(note)))
