@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from compmath.cli.help import about, say
-from compmath.cli.output import print_json
+from compmath.cli.output import print_json, print_note
 from compmath.cli.train import add_tasks
 from compmath.errors import InputError
 from compmath.scale.azure.cluster import DEFAULT_IMAGE, DEFAULT_SIZE, make_cluster
 from compmath.scale.config import Job
-from compmath.streams import literal
 
 if TYPE_CHECKING:
     from compmath.scale.azure.jobs import Status
@@ -101,7 +100,7 @@ AsJson = Annotated[
 
 def _say(message: str) -> None:
     for line in message.split("\n"):
-        typer.echo(literal(line), err=True)
+        print_note(line)
 
 
 def _print(job: "Status", as_json: bool) -> None:

@@ -72,13 +72,16 @@ class Examples(NamedTuple):
         return Preprocessor.fit(whole.take(rows), self.target, task, whole, keep=whole.names)
 
 
-def read(source: Path | Table, target: str, options: Options, share: float, seed: int) -> Examples:
+def read(
+    source: Path | str | Table, target: str, options: Options, share: float, seed: int
+) -> Examples:
     """Hold out about `share` of the rows of a file or a table."""
     if isinstance(source, Table):
         target, keep, used = _choose(source.names, source.source, target, options)
         table, others = replace(source, columns={name: source.columns[name] for name in used}), {}
     else:
-        reader = ColumnReader(Rows(source, [options.columns]), options.decimal, options.date_order)
+        rows = Rows(Path(source), [options.columns])
+        reader = ColumnReader(rows, options.decimal, options.date_order)
         target, keep, used = _choose(list(reader.cells), str(source), target, options)
         table, others = typed(reader, used), unused(reader, used)
     return _examples(table, target, share, seed, keep, others, options.by_time)

@@ -13,7 +13,7 @@ def examples(tmp_path, columns, seed=0, **options):
         *(",".join(map(str, row)) for row in zip(*columns.values(), strict=True)),
     ]
     (tmp_path / "t.csv").write_text("\n".join(rows), encoding="utf-8")
-    return holdout.read(tmp_path / "t.csv", "y", holdout.Options(**options), 0.25, seed)
+    return holdout.read(str(tmp_path / "t.csv"), "y", holdout.Options(**options), 0.25, seed)
 
 
 def memorised(found):
