@@ -43,6 +43,7 @@ golden: $(VENV)/.core ## Rewrite the golden values that moved
 	@$(BIN)/compmath verify --update
 
 test: $(VENV)/.test ## Run the tests that need no PyTorch
+	@$(BIN)/python -m compileall -q compmath classes
 	$(PYTEST)
 
 test-all: test test-heavy ## Run those, and the ones against PyTorch, real weights and browsers

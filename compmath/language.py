@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import filterfalse
 from typing import Literal, NamedTuple
 
 Lang = Literal["es", "en"]
@@ -95,4 +96,4 @@ def fold(text: str) -> str:
 
     if text.isascii():
         return text.lower()
-    return "".join(c for c in normalize("NFKD", text.casefold()) if not combining(c))
+    return "".join(filterfalse(combining, normalize("NFKD", text.casefold())))

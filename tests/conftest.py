@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -15,12 +16,18 @@ settings.load_profile("seeded")
 for name in ("COMPMATH_CLASSES", "COMPMATH_LANG", "FORCE_COLOR", "COLUMNS"):
     os.environ.pop(name, None)
 os.environ["LANGUAGE"] = "en"  # the system's, which commands speak
+gc.set_threshold(50_000)
 
 
 @pytest.fixture
 def english(monkeypatch):
     """The English edition, for tests that read a lab's refusals."""
     monkeypatch.setenv("COMPMATH_LANG", "en")
+
+
+def pytest_collection_finish():
+    """Thousands of tests and their modules live to the end: the collector need not search them."""
+    gc.freeze()
 
 
 def pytest_addoption(parser):

@@ -3,10 +3,13 @@
 import os
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
+from compmath.cli.app import app
 from compmath.course.catalog import discover
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -25,6 +28,15 @@ def python(*args, env=None, **options):
 def cli(*args, **options):
     """Run `compmath` as a user would."""
     return python("-m", "compmath", *args, **options)
+
+
+def called(*args, input=None, cwd="."):
+    """As `cli`, in this process: for tests to which a fresh start makes no difference."""
+    words = list(map(str, args))
+    env = dict.fromkeys(["COMPMATH_LANG", "COMPMATH_CLASSES"])  # the command line sets them
+    with chdir(cwd):
+        done = CliRunner().invoke(app, words, input=input, env=env, catch_exceptions=False)
+    return subprocess.CompletedProcess(words, done.exit_code, done.stdout, done.stderr)
 
 
 def lab(number, module="lab"):

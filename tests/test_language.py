@@ -7,7 +7,7 @@ from string import Formatter
 
 import pytest
 
-from tests.support import CLASSES, ROOT, cli, python
+from tests.support import CLASSES, ROOT, called, cli, python
 
 PACKAGE = ROOT / "compmath"
 BILINGUAL = """api errors files holdout/* leaks cli/* course/* lab/* data/**/* written/*
@@ -181,9 +181,9 @@ def test_a_note_is_spanish_on_screen_and_the_same_in_json(tmp_path):
     table.write_text("\n".join(["Clientes;;", ";;", "edad;tasa;compra", *rows]), encoding="utf-8")
     given = [f"datos={table}", "objetivo=compra", "filas=[90]", "arboles=5", "pasos=5"]
     run = ["run", 347, *(f"--set={value}" for value in given)]
-    es, en = (json.loads(cli(*run, "--json", "--lang", lang).stdout) for lang in ("es", "en"))
+    es, en = (json.loads(called(*run, "--json", "--lang", lang).stdout) for lang in ("es", "en"))
     assert es == en
     assert "Column 'tasa' has values such as '0%' (line 4): read as fractions" in es["avisos"]
-    screen = " ".join(cli(*run).stdout.split())
+    screen = " ".join(called(*run).stdout.split())
     assert "La columna 'tasa' tiene valores como '0%' (línea 4): se leen como fracciones" in screen
     assert "Left out" not in screen

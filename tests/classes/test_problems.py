@@ -1,7 +1,6 @@
 """What holds for the problems of every class. `-k 313` runs one class's."""
 
 import re
-import textwrap
 from collections import defaultdict
 from functools import cache
 
@@ -22,10 +21,12 @@ POSING = {number: found for number, found in CLASSES.items() if has_problems(fou
 pytestmark = pytest.mark.parametrize("course_class", POSING.values(), ids=list(POSING))
 
 
-@cache
+drawn_once = cache(questions)
+
+
 def variants(course_class, lang="en"):
     """For each problem, what each seed makes of it."""
-    return list(zip(*(questions(course_class, seed, lang) for seed in SEEDS), strict=True))
+    return list(zip(*(drawn_once(course_class, seed, lang) for seed in SEEDS), strict=True))
 
 
 def every_step(course_class):
@@ -41,7 +42,10 @@ def typed(value, step):
     return " ".join(format(float(number), spec) for number in value.flat)
 
 
-def test_answers_are_finite_and_the_same_in_both_languages_and_every_place_is_filled(course_class):
+def test_answers_are_finite_and_the_same_in_both_languages_and_every_place_is_filled(
+    course_class, monkeypatch
+):
+    monkeypatch.setattr("compmath.course.problems.questions", drawn_once)
     assert flaws(course_class, SEEDS) == []
 
 
@@ -93,12 +97,11 @@ def test_each_slip_is_wrong_and_named_for_most_seeds(course_class):
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_lines_fit_the_terminal(course_class, lang):
     """Prose is wrapped between words. An indented line is a formula, and is left as it is."""
-    wrap = textwrap.TextWrapper(80, break_on_hyphens=False, break_long_words=False).wrap
     drawn = [question for problem in variants(course_class, lang) for question in problem]
     texts = {text for question in drawn for text in wording(question)}
     texts |= {lettered(q, index) for q in drawn for index in range(len(q.steps))}
-    for line in "\n".join(texts).split("\n"):
-        assert all(len(row) <= 80 for row in ([line] if line[:1] == " " else wrap(line))), line
+    for line in {line for text in texts for line in text.split("\n") if len(line) > 80}:
+        assert line[0] != " " and max(map(len, line.split(" "))) <= 80, line
 
 
 def test_no_wording_is_unused(course_class):

@@ -12,7 +12,7 @@ import compmath
 from compmath.errors import InputError
 from compmath.practice.settings import Settings, write_settings
 from tests.course.own_class import write_class
-from tests.support import CLASSES, cli, python
+from tests.support import CLASSES, called, cli, python
 
 
 def lines(done):
@@ -59,7 +59,7 @@ def test_the_script_the_command_and_the_library_agree():
     ids=lambda args: str(args)[:60],
 )
 def test_bad_input_exits_2_with_one_message(args):
-    done = cli(*args)
+    done = called(*args)
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
 
 
@@ -147,7 +147,7 @@ def test_plot(tmp_path, name, start):
     [("0,5:1,5:3", [0.5, 1, 1.5]), ("0.01:1:3:log", [0.01, 0.1, 1]), ("[0,5; 2]", [0.5, 2])],
 )
 def test_sweep_values(spec, values):
-    results = lines(cli("run", 313, "--sweep", f"Whh={spec}", "--set", "bh=0", "--json"))
+    results = lines(called("run", 313, "--sweep", f"Whh={spec}", "--set", "bh=0", "--json"))
     assert [(r["params"]["Whh"], r["params"]["bh"]) for r in results] == [(v, 0) for v in values]
     assert results[-1]["output"]["estado_final"] == pytest.approx(
         compmath.run(313, Whh=values[-1], bh=0).estado_final, abs=1e-6
@@ -155,7 +155,7 @@ def test_sweep_values(spec, values):
 
 
 def test_a_failed_point_does_not_stop_a_sweep():
-    done = cli("run", 313, "--sweep", "Whh=[0, 1e9, 0.9]")
+    done = called("run", 313, "--sweep", "Whh=[0, 1e9, 0.9]")
     assert (done.returncode, "Whh=1000000000" in done.stderr) == (1, True)
     assert all(text in done.stdout for text in ("0.646929", "0.856183", "┤"))
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import cli, python
+from tests.support import called, cli, python
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,7 @@ def test_they_match_their_goldens_and_their_exercises_hold(own):
 
 @pytest.mark.parametrize("lang", ["es", "en"])
 def test_their_docstrings_and_labels_serve_both_editions(own, lang):
-    screen = cli("run", 354, "--classes", own, "--lang", lang).stdout
+    screen = called("run", 354, "--classes", own, "--lang", lang).stdout
     assert "Weight of the input." in screen
     assert "entrada x_t" in screen
-    assert "0.0625" in cli("show", 353, "--classes", own, "--lang", lang).stdout
+    assert "0.0625" in called("show", 353, "--classes", own, "--lang", lang).stdout

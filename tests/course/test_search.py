@@ -6,7 +6,7 @@ from compmath.course.catalog import discover
 from compmath.course.search import Place, search
 from compmath.course.selection import select_one
 from tests.course.own_class import write_class
-from tests.support import CLASSES, cli
+from tests.support import CLASSES, called
 
 COURSE = list(CLASSES.values())
 
@@ -44,10 +44,10 @@ def test_a_lesson_is_quoted_only_in_the_editions_language(tmp_path):
 
 
 def test_the_command_says_what_matched_or_that_nothing_did():
-    assert "glosario: Sobreajuste" in cli("catalog", "overfitting").stdout
-    assert [row["id"] for row in json.loads(cli("catalog", 313, "--json").stdout)] == ["313"]
+    assert "glosario: Sobreajuste" in called("catalog", "overfitting").stdout
+    assert [row["id"] for row in json.loads(called("catalog", 313, "--json").stdout)] == ["313"]
     for topic, says in (("dropuot", "Did you mean 'dropout'"), ("(*", "No class covers '(*'")):
-        done = cli("catalog", topic)
+        done = called("catalog", topic)
         assert (done.returncode, done.stdout) == (2, "")
         assert says in done.stderr
 

@@ -13,7 +13,7 @@ from compmath.language import speaking
 from compmath.practice.lines import as_text
 from compmath.practice.quiz import Quiz, closing_class
 from tests.practice.own_problems import write_class
-from tests.support import cli
+from tests.support import called, cli
 
 LESSON_ANSWERS = ["-2", "0,731", "−0.335", "9,1×10^-13", "3,183", "0.47", "6.147"]
 RELEASED = {  # what version 0.1.0 expected for each seed
@@ -85,7 +85,7 @@ def test_piped_answers_from_a_windows_file():
 
 
 def test_the_end_of_input_gives_the_score_so_far_and_the_seed():
-    done = cli("quiz", "--lang", "en", input="\n")
+    done = called("quiz", "--lang", "en", input="\n")
     assert (done.returncode, done.stderr) == (1, "")
     assert "Score: 0 of 7. Not reached: 6." in done.stdout
     seed = int(done.stdout.rpartition("--seed ")[2].split()[0])

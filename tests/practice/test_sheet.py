@@ -14,7 +14,7 @@ from compmath.practice.sheets import Page
 from compmath.practice.variants import numbers, spread_seeds
 from compmath.render.paper.saving import Destination
 from tests.practice.own_problems import write_class
-from tests.support import CLASSES, cli
+from tests.support import CLASSES, called, cli
 
 NAMES = ["García, Ana", "Ismail <script>x</script>", "Ñuño O'Neil"]
 
@@ -76,7 +76,7 @@ def test_the_keys_commands_replay_a_variant_and_make_the_same_files(made):
 
 def test_the_numbers_are_fresh_by_default(tmp_path):
     for name in ("a.html", "b.html"):
-        assert cli("sheet", 352, "--out", tmp_path / name).returncode == 0
+        assert called("sheet", 352, "--out", tmp_path / name).returncode == 0
     [first], [second] = pages(tmp_path / "a.html"), pages(tmp_path / "b.html")
     assert "Nombre: ____" in first
     assert first.partition("</thead>")[2] != second.partition("</thead>")[2]
@@ -91,7 +91,7 @@ def test_no_problem_repeats_while_there_are_others(tmp_path):
 
 def test_shared_problems_are_noted(tmp_path):
     own = "--classes", write_class(tmp_path).parent
-    done = cli("sheet", 901, "--students", 100, "--seed", 1, "--out", tmp_path / "a.html", *own)
+    done = called("sheet", 901, "--students", 100, "--seed", 1, "--out", tmp_path / "a.html", *own)
     assert (done.returncode, len(pages(tmp_path / "a.html"))) == (0, 100)
     assert "901 Escalar (48)" in done.stderr
 
@@ -107,7 +107,7 @@ def test_shared_problems_are_noted(tmp_path):
 )
 def test_a_refusal_writes_nothing(tmp_path, arguments, message):
     (tmp_path / "taken-key.html").write_text("mine")
-    done = cli("sheet", 352, *arguments, cwd=tmp_path)
+    done = called("sheet", 352, *arguments, cwd=tmp_path)
     assert (done.returncode, message in done.stderr) == (2, True)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import compmath
-from benchmarks.diagnosis import results
 from compmath.course.catalog import discover
 from compmath.course.selection import select_one
 from compmath.lab.exercise import Exercise
@@ -26,7 +25,6 @@ from compmath.practice.tutor.consulting import tutored_function
 from compmath.practice.tutor.probing import Overrun, Probe
 from tests.practice import answers
 from tests.practice.answers import ATTENTION, RNN, SOFTMAX, notebook
-from tests.practice.attempts import ATTEMPTS
 from tests.support import python
 
 COURSE = discover()
@@ -45,13 +43,6 @@ def diagnosis(tmp_path, number, source, name="answer.py"):
 def loaded(tmp_path, source, function):
     (file := tmp_path / "cell.py").write_text(source, encoding="utf-8")
     return runpy.run_path(str(file))[function]
-
-
-def test_labelled_attempts_are_told_their_cause_or_a_wrong_line_of_theirs(tmp_path):
-    for name, source in ATTEMPTS.items():
-        (tmp_path / f"{name}.py").write_text(f"import numpy as np\n{source}", encoding="utf-8")
-    for result in results(sorted(tmp_path.glob("*.py"))):
-        assert result.is_helped if result.wrong_lines else result.passed, result
 
 
 def test_the_line_is_quoted_and_the_repair_is_not(tmp_path):

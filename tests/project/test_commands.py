@@ -12,11 +12,11 @@ from compmath.project.folder import Project, State, taken_in
 from compmath.project.observing import reference_files
 from compmath.project.stage import STAGES
 from tests.project.library import edited, written
-from tests.support import cli
+from tests.support import called, cli
 
 
 def project(*args, status=0, **options):
-    done = cli("project", *args, **options)
+    done = (cli if args[0] == "run" else called)("project", *args, **options)  # its child prints
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout + done.stderr
 

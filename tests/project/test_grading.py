@@ -14,7 +14,7 @@ from compmath.project.folder import Project
 from compmath.project.observing import reference_files
 from compmath.project.stage import STAGES
 from tests.project.library import edited, written
-from tests.support import CLASSES, cli
+from tests.support import CLASSES, called, cli
 
 
 def assignment(folder, points):
@@ -63,7 +63,7 @@ def test_a_group_gets_the_verdicts_of_check_and_nothing_for_what_was_taken(tmp_p
     totals = {name: row["total"] for name, row in rows.items()}
     expected = {"Ana Paz": "100", "Luis Gil": "50", "Eva Rey": "75", "Leo Mar": "75"}
     assert totals == expected | {"Noa Sur": "0", "Ivo Luz": ""}
-    checked = json.loads(cli("project", "check", "--json", "--dir", group / "Luis Gil").stdout)
+    checked = json.loads(called("project", "check", "--json", "--dir", group / "Luis Gil").stdout)
     for verdict in checked[:4]:
         assert rows["Luis Gil"][f"project-{verdict['stage']}"] == str(100 * verdict["passed"])
     feedback = (tmp_path / "marks-feedback" / "Luis Gil.txt").read_text(encoding="utf-8")
@@ -92,9 +92,9 @@ def test_one_project_is_one_student(tmp_path):
 
 def test_assign_hands_out_the_project_beside_the_exercises(tmp_path):
     out, rules = tmp_path / "group" / "ana", assignment(tmp_path, "321 = 1\nproject-1 = 3")
-    assert cli("assign", rules, "--out", out).returncode == 0
+    assert called("assign", rules, "--out", out).returncode == 0
     (out / "project" / "scalar.py").write_text(reference_files()["scalar"], encoding="utf-8")
-    progress = json.loads(cli("progress", "--json", "--dir", out).stdout)
+    progress = json.loads(called("progress", "--json", "--dir", out).stdout)
     assert progress["total"] == 1
     assert [stage["passed"] for stage in progress["project"][:2]] == [True, False]
     row = graded(tmp_path / "group", "--assignment", rules)["ana"]

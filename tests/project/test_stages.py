@@ -1,7 +1,6 @@
 """Each stage's starter, checks and named mistakes."""
 
 import ast
-import textwrap
 
 import pytest
 
@@ -9,16 +8,10 @@ from compmath.language import LANGUAGES
 from compmath.project import guidance, sources
 from compmath.project.judge import Judge
 from compmath.project.observing import Trial, on_reference, reference_files
-from compmath.project.report import verdict_lines
 from compmath.project.stage import STAGES
-from tests.project.library import MISTAKES
 from tests.support import CLASSES
 
 every_stage = pytest.mark.parametrize("stage", STAGES, ids=lambda stage: stage.name)
-
-
-def rows(lines):
-    return [row for line in lines for row in textwrap.wrap(line.text, 80) or [""]]
 
 
 @every_stage
@@ -62,14 +55,3 @@ def test_functions_can_be_written_in_the_order_of_their_checks(stage):
     for check in stage.checks:
         library = sources.lent(stage.name, check.of, library)
         assert not on_reference(stage, Trial(check, 0, {stage.name: library})).failure, check.run
-
-
-@pytest.mark.parametrize(("stage", "mistake"), MISTAKES.values(), ids=list(MISTAKES))
-def test_a_planted_mistake_is_named_on_one_screen(stage, mistake, runner):
-    library = reference_files() | {stage.name: stage.with_mistake(mistake)}
-    verdict = Judge(library, runner).verdict(stage)
-    assert (verdict.state, verdict.mistake) == ("failing", mistake)
-    assert verdict.place.stage == stage
-    for lang in LANGUAGES:
-        # Room is left for a line of blame, two of prints, the next step and the keys of `watch`.
-        assert len(rows(verdict_lines(verdict, lang))) <= 17

@@ -9,7 +9,7 @@ import pytest
 from compmath import live
 from compmath.course.problems import questions
 from compmath.live import exercises
-from tests.support import CLASSES, cli
+from tests.support import CLASSES, called
 
 RIGHT = "import numpy as np\ndef softmax(z):\n    e = np.exp(z - z.max(-1, keepdims=True))\n"
 RIGHT += "    return e / e.sum(-1, keepdims=True)\n"
@@ -50,7 +50,7 @@ def test_problems_come_without_answers_and_are_marked():
 def test_a_verdict_is_that_of_the_command(tmp_path):
     assert ask("check", number="321", code=RIGHT)["passed"]
     (file := tmp_path / "321.py").write_text(wrong := RIGHT.replace("e / e.sum", "e * e.sum"))
-    diagnosis = json.loads(cli("check", file, "--json").stdout)["diagnosis"]
+    diagnosis = json.loads(called("check", file, "--json").stdout)["diagnosis"]
     reply = ask("check", number="321", code=wrong)
     assert (reply["passed"], reply["line"]) == (False, diagnosis["line"])
 
@@ -74,11 +74,11 @@ def test_work_comes_back_from_its_zip_and_check_takes_it(tmp_path):
     packed = ask("pack", work=work)
     assert ask("unpack", name=packed["name"], data=packed["zip"]) == {"work": work}
     (file := tmp_path / packed["name"]).write_bytes(b64decode(packed["zip"]))
-    done = cli("check", file, "--json")
+    done = called("check", file, "--json")
     verdicts = {v["lab"]: v["passed"] for v in map(json.loads, done.stdout.splitlines())}
     assert (done.returncode, verdicts) == (1, {"313": False, "321": True})
-    assert cli("check", 321, "--file", file).returncode == 0
-    assert cli("check", 301, "--file", file).returncode == 2
+    assert called("check", 321, "--file", file).returncode == 0
+    assert called("check", 301, "--file", file).returncode == 2
 
 
 @pytest.mark.parametrize(("name", "data"), [("a.zip", b"PK no"), ("a.py", b"x = 1")])
