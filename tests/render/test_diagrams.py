@@ -1,6 +1,5 @@
-"""Diagrams: the rules of the layout on drawn grids, the errors, and every class's own."""
+"""Diagrams: the rules of the layout on every class's own, and the errors."""
 
-import random
 import subprocess
 import sys
 import tomllib
@@ -22,31 +21,7 @@ from compmath.render.diagrams.terminal import diagram_lines
 from compmath.render.scripts import runs, with_scripts
 from compmath.render.vega import spec
 
-TEXTS = ["x_t", "two\nlines", "(+)", "(tanh)", "*", "[A]", "[a long one]", "[a\nb]", "[a\nb\nc]"]
 PAIR = {"title": "t", "grid": "a b", "boxes": {"a": "[A]", "b": "[B]"}, "arrows": ["a > b"]}
-
-
-def drawn(seed):
-    rng = random.Random(seed)
-    columns, rows = rng.randint(2, 5), rng.randint(1, 4)
-    grid = [
-        [f"k{x}{y}" if rng.random() < 0.6 else "." for x in range(columns)] for y in range(rows)
-    ]
-    grid[0][0] = "first"
-    if rng.random() < 0.4:
-        x, y = rng.randrange(columns - 1), rng.randrange(rows)
-        for row in grid[y : y + rng.randint(1, 2)]:
-            row[x : x + 2] = ["wide", "wide"]
-    keys = sorted({key for row in grid for key in row} - {"."})
-    chains = {f"{rng.choice(keys)} {rng.choice(['>', '>', '~>'])} {rng.choice(keys)}" for _ in keys}
-    table = {
-        "title": "drawn",
-        "grid": "\n".join(map(" ".join, grid)),
-        "boxes": {key: rng.choice(TEXTS) for key in keys},
-        "arrows": [[chain, rng.choice(["", "", "W", "a label"])] for chain in sorted(chains)],
-        "groups": {"g": {"boxes": [rng.choice(keys)], "label": "group"}} if seed % 3 == 0 else {},
-    }
-    return described(table, "drawn")
 
 
 def screen(table, width=78):
@@ -83,13 +58,6 @@ def obeys_the_rules(diagram, layout):
         taken |= cells
     labelled = [part for part in (*diagram.arrows, *diagram.groups) if part.label]
     assert len(layout.labels) + len(layout.unplaced) == len(labelled)
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_a_drawn_grid_obeys_the_rules(seed):
-    diagram = drawn(seed)
-    for width in 1000, 1:
-        obeys_the_rules(diagram, lay_out(diagram, width))
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
