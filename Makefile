@@ -1,5 +1,6 @@
 VENV ?= .venv
-# On Windows, run make from Git Bash or MSYS2: the recipes need a POSIX shell.
+# Written for GNU Make 3.81 and BSD tools, which macOS has. On Windows it needs Git Bash or MSYS2;
+# the README gives the commands for PowerShell and cmd.
 ifeq ($(OS),Windows_NT)
 PYTHON ?= python
 BIN := $(VENV)/Scripts
@@ -20,6 +21,7 @@ PARTS := $(sort $(foreach d,$(notdir $(wildcard classes/part-*)),part-$(word 2,$
 BENCH ?= commands interfaces diagnose tables training_step pretrained tokenizer train_jobs practice project grading site
 
 .DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
 .PHONY: help run all $(PARTS) verify golden test test-all test-heavy test-gpu faults fuzz mutants \
 	portable lint types imports scripts format site bench
 
@@ -98,6 +100,10 @@ bench: $(VENV)/.dev ## Measure beside the alternatives (or BENCH=commands)
 	@for name in $(BENCH); do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
 $(VENV)/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+		echo "compmath needs Python 3.11 or newer: install it from python.org, or add PYTHON=python3.13."; \
+		echo "compmath necesita Python 3.11 o posterior: instálalo desde python.org, o añade PYTHON=python3.13."; \
+		exit 1; } >&2
 	$(PYTHON) -m venv $(VENV)
 	$(PIP) --upgrade pip
 
