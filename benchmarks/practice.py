@@ -7,14 +7,16 @@ import statistics
 import subprocess
 import sys
 import time
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import duration, machine, process, race, ratio, table
 from compmath.course.catalog import CourseClass, discover
 from compmath.course.selection import select_one
+from compmath.files import write_text
 from compmath.practice.judge import judge_of
-from compmath.practice.names import starter_name
+from compmath.practice.names import starter_name, with_exercise
 from compmath.practice.source import shown_solution
 
 COMPMATH = (sys.executable, "-m", "compmath")
@@ -63,12 +65,28 @@ def save_to_verdict(folder: Path, rnn: CourseClass) -> list[list[str]]:
     return [["save to verdict in `watch`", measured, "300 ms"]]
 
 
+def whole_course(folder: Path, rnn: CourseClass) -> list[list[str]]:
+    """Every exercise solved; then with nine more drafts of each, in folders of their own."""
+    solved = {starter_name(c): answer(c, right=True) for c in with_exercise(discover())}
+    rows = []
+    for places in (["."], [f"draft-{n}" for n in range(9)]):
+        for place, (name, source) in product(places, solved.items()):
+            write_text(folder / place / name, source)
+        commands = {"progress": ["progress"], "check 313": ["check", rnn.id]}
+        sides = {k: process(*COMPMATH, *c, "--dir", str(folder)) for k, c in commands.items()}
+        files = len(list(folder.rglob("*.py")))
+        for name, seconds in race(sides, rounds=3).items():
+            rows.append([f"`{name}` among {files} right answers", duration(seconds), ""])
+    return rows
+
+
 def main() -> None:
     rnn = select_one(discover(), "313")
     with TemporaryDirectory() as scratch:
         work = Path(scratch, "work")
         process(*COMPMATH, "init", str(work))()
         rows = check_against_run(work, rnn) + wrong_line(work, rnn) + save_to_verdict(work, rnn)
+        rows += whole_course(work, rnn)
     print(table(["What", "Measured", "Target"], rows), machine(), sep="\n\n")
 
 

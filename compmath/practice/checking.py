@@ -30,12 +30,10 @@ def open_file(path: Path) -> tuple[Submission, Script]:
 
 def class_of(file: Path, classes: Sequence[CourseClass]) -> CourseClass:
     """The one exercise that a file answers, by its functions or else by its name."""
-    named = named_in(file.name, classes)
-    if named or file.is_file():
-        defined = find_versions([open_file(file)[1]], classes)
-        meant = [c for c, versions in defined.items() if any(v.is_meant for v in versions)]
-        if len(found := [c for c in meant if c in named] or meant or named) == 1:
-            return found[0]
+    named, defined = named_in(file.name, classes), find_versions([open_file(file)[1]], classes)
+    meant = [c for c, versions in defined.items() if any(v.is_meant for v in versions)]
+    if len(found := [c for c in meant if c in named] or meant or named) == 1:
+        return found[0]
     raise InputError(
         Text(
             f"Indica a qué ejercicio responde {file}: compmath check CLASE --file {quoted(file)}",

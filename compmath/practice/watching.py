@@ -28,7 +28,8 @@ def screens(
 ) -> Iterator[list[Line]]:
     """Yield a whole screen at the start, and again whenever it changes."""
     verdict: list[Line] = []
-    for event in events(workspace.root):
+    with_code = {(workspace.root / script.name).parent for script in workspace.scripts()}
+    for event in events(*with_code | {workspace.root}):
         extra: list[Line] = []
         workspace.look_again()
         if isinstance(event, set):
@@ -73,13 +74,13 @@ def _checked(
         yield from statement_lines(course_class, lang)
 
 
-def events(folder: Path) -> Iterator[str | set[str]]:
+def events(*folders: Path) -> Iterator[str | set[str]]:
     """Yield "start" once saves are being noticed; then each key, and each set of saved names."""
     from watchfiles import watch
 
     # Waking every 20 ms lets one thread serve both the files and the keyboard.
     batches = watch(
-        folder,
+        *folders,
         watch_filter=None,
         step=20,
         debounce=200,

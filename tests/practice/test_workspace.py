@@ -14,12 +14,14 @@ from compmath.practice.ledger import Entry, Ledger
 from compmath.practice.names import starter_name, with_exercise
 from compmath.practice.workspace import Workspace
 from tests.practice.answers import (
+    ATTENTION,
     ENDLESS,
     EXITS,
     NAIVE_SOFTMAX,
     RNN,
     SOFTMAX,
     compmath,
+    hand_in,
     notebook,
 )
 
@@ -173,11 +175,13 @@ def test_two_processes_lose_no_update(tmp_path):
         (["check"], "compmath init DIR"),
         (["check", 999], "no class 999"),
         (["check", 321, "--file", "absent.py"], "Cannot read absent.py"),
+        (["check", "absent.py"], "Cannot read absent.py"),
         (["check", "--file", "mine.py"], "Say which exercise"),
         (["progress", "--dir", "absent"], "no folder absent"),
     ],
 )
 def test_bad_usage(tmp_path, monkeypatch, arguments, message):
+    (tmp_path / "mine.py").write_text("x = 1")
     monkeypatch.chdir(tmp_path)
     result = compmath(*arguments)
     assert result.exit_code == 2
@@ -193,6 +197,7 @@ def test_check_outlives_an_endless_loop(softmax, monkeypatch):
 
 
 def test_watch_follows_saves_and_keys(folder, softmax):
+    hand_in(folder, {"semana/mio.py": "x = 1"})
     command = ["timeout", "120", sys.executable, "-m", "compmath", "watch", "--lang", "en"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen(command, env=os.environ | {"PYTHONUTF8": "1"}, **pipes) as watch:
@@ -216,5 +221,7 @@ def test_watch_follows_saves_and_keys(folder, softmax):
         assert sees("✗ 321")
         press("l")
         assert sees("Solved: 1 of 3")
+        (folder / "semana/mio.py").write_text(ATTENTION)
+        assert sees("✓ 325")
         press("q")
         assert watch.wait() == 0
