@@ -17,7 +17,7 @@ jobs:
       - name: Let bubblewrap create user namespaces
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
-  # These two run the README's commands as they are written; tests/cli/test_windows.py holds them so.
+  # These two run the README's commands as they are written.
   macos:
     runs-on: macos-latest
     timeout-minutes: 30

@@ -1,6 +1,7 @@
 """The save-and-see loop: what `watch` shows after each save or key."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -108,7 +109,13 @@ def _keyboard() -> Iterator[Callable[[], str]]:
     if sys.platform == "win32":
         import msvcrt
 
-        yield lambda: msvcrt.getwch() if msvcrt.kbhit() else ""
+        def console_keys() -> str:
+            typed = b""
+            while msvcrt.kbhit():
+                typed += msvcrt.getch()
+            return re.sub(b"[\0\xe0].", b"", typed).decode(errors="ignore")  # ↑ sends 0xE0, "H"
+
+        yield console_keys
         return
     import select
     import termios

@@ -160,6 +160,7 @@ def test_a_failed_point_does_not_stop_a_sweep():
     assert all(text in done.stdout for text in ("0.646929", "0.856183", "┤"))
 
 
+@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
 @pytest.mark.parametrize("command", [["run"], ["verify", "--update"]])
 def test_ctrl_c_leaves_no_worker_and_no_file(tmp_path, command):
     marks, classes = tmp_path / "pids", tmp_path / "classes"

@@ -1,6 +1,7 @@
 """The line to look at: found where it can be, withheld where it cannot, and always on screen."""
 
 import json
+import os
 import runpy
 from dataclasses import replace
 from pathlib import Path
@@ -194,6 +195,7 @@ def test_every_known_mistake_is_first_on_a_screen_that_it_fits(chosen):
             assert any(line.text.startswith(("  actual", "  obtenido")) for line in lines)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="symbolic links need a privilege there")
 def test_a_notebook_that_carries_its_checker_carries_the_tutor(tmp_path):
     for folder in Path(np.__file__).parents[1].glob("numpy*"):
         (tmp_path / folder.name).symlink_to(folder)

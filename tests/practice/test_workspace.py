@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from threading import Timer
 
 import pytest
 
@@ -164,7 +164,7 @@ def count_up(folder):
 
 
 def test_two_processes_lose_no_update(tmp_path):
-    with ProcessPoolExecutor(2, get_context("fork")) as pool:
+    with ProcessPoolExecutor(2) as pool:
         list(pool.map(count_up, [tmp_path] * 2))
     assert Ledger(tmp_path, print).read()["321"].hints == 50
 
@@ -196,11 +196,14 @@ def test_check_outlives_an_endless_loop(softmax, monkeypatch):
     assert "Se agotó el tiempo" in result.stdout
 
 
-def test_watch_follows_saves_and_keys(folder, softmax):
+@pytest.mark.skipif(os.name == "nt", reason="keys come from the console there, never from a pipe")
+def test_watch_follows_saves_and_keys(folder, softmax, request):
     hand_in(folder, {"semana/mio.py": "x = 1"})
-    command = ["timeout", "120", sys.executable, "-m", "compmath", "watch", "--lang", "en"]
+    command = [sys.executable, "-m", "compmath", "watch", "--lang", "en"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen(command, env=os.environ | {"PYTHONUTF8": "1"}, **pipes) as watch:
+        (deadline := Timer(120, watch.kill)).start()
+        request.addfinalizer(deadline.cancel)
 
         def sees(text):
             return any(text in line for line in watch.stdout)
