@@ -2,7 +2,10 @@
 
 import codecs
 import io
+import os
 import sys
+from contextlib import suppress
+from stat import S_ISREG
 
 _LOOKALIKES = dict(zip("✓✗●▲■◆★✚○░▒▓█─│┤└┬╌−→←≡…", "+xo^#*%+o.:*#-|+++--><E~", strict=True))
 _LOOKALIKES |= dict(zip("┌┐┘├┴┼╭╮╰╯╎┈┊►◄▲▼", "++++++++++:.:><^v", strict=True))
@@ -23,10 +26,13 @@ def _lookalike(error: UnicodeError) -> tuple[str, int]:
 
 
 def prepare_streams() -> None:
-    """Print a plain look-alike for any character that the console cannot encode."""
+    """A file gets UTF-8. A console or a pipe gets a look-alike for what it cannot encode."""
     codecs.register_error("lookalike", _lookalike)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
+            with suppress(OSError):  # a stream in memory has no descriptor
+                if S_ISREG(os.fstat(stream.fileno()).st_mode):  # Windows would give it cp1252
+                    stream.reconfigure(encoding="utf-8")
             stream.reconfigure(errors="lookalike")
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from compmath.errors import quoted
 from compmath.practice.watching import _keyboard
-from tests.support import ROOT
+from tests.support import ROOT, cli
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs make or a POSIX shell")
 
@@ -47,6 +47,12 @@ def test_an_arrow_key_takes_no_hint_on_windows(monkeypatch):
         with _keyboard() as pressed:
             found = pressed()
     assert found == "nl"
+
+
+def test_output_sent_to_a_file_keeps_its_symbols(tmp_path):
+    with (tmp_path / "out.txt").open("wb") as file:
+        cli("run", 313, env={"PYTHONIOENCODING": "cp1252"}, capture_output=False, stdout=file)
+    assert "∂h_T/∂x_t" in (tmp_path / "out.txt").read_text("utf-8")
 
 
 def test_paths_leave_room_under_the_260_characters_of_windows():
