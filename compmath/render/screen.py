@@ -15,7 +15,9 @@ from compmath.lab.layout import Layout
 from compmath.lab.types import Role
 from compmath.language import Lang, speaking
 from compmath.render.charts import Chart
-from compmath.render.values import Fields, glossed, scalar, table
+from compmath.render.fields import Fields, glossed
+from compmath.render.tables import table
+from compmath.render.values import scalar
 from compmath.streams import literal
 
 PARAMETERS = language.Text("Parámetros", "Parameters")

@@ -11,9 +11,9 @@ from compmath.lab import figures as f
 from compmath.lab.layout import layout_of
 from compmath.language import speaking
 from compmath.render.charts import Chart
+from compmath.render.fields import Fields
 from compmath.render.formulas import to_text
 from compmath.render.lesson import _TIE, _Lesson, readable
-from compmath.render.values import Fields
 
 
 def drawn(renderable, width=80):
