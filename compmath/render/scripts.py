@@ -4,15 +4,15 @@ import re
 
 RAISED = dict(
     zip(
-        "0123456789+−=()abcdefghijklmnoprstuvwxyzABDEGHIJKLMNOPRTUVW⊤βγδθ′″*∗",
-        "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵀᵁⱽᵂᵀᵝᵞᵟᶿ′″**",
+        "0123456789+−=()abcdefghijkℓlmnoprstuvwxyzABDEGHIJKLMNOPRTUVW⊤βγδθ′″*∗",
+        "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵀᵁⱽᵂᵀᵝᵞᵟᶿ′″**",
         strict=True,
     )
 )
 LOWERED = dict(
-    zip("0123456789+−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
+    zip("0123456789+−=()aehijkℓlmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
 )
-RAISED["ℓ"], LOWERED["ℓ"] = "ˡ", "ₗ"
+EXPONENTS = {char: RAISED[char] for char in "0123456789−"}
 
 _SCRIPT = re.compile(
     r"""(?<=\S)([_^])

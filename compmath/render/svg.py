@@ -6,7 +6,8 @@ from hashlib import sha256
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
-from compmath.render.vega.words import FONT, LOWERED, RAISED, SUBSCRIPT, SYMBOL_FONT, borrows_a_font
+from compmath.render.scripts import EXPONENTS, LOWERED
+from compmath.render.vega.words import FONT, SUBSCRIPT, SYMBOL_FONT, borrows_a_font
 
 _OWN = ("d", "x", "y", "transform", "href")  # what an element does not share with its neighbours
 _UNSEEN = re.compile("class|role|aria-.*|pointer-events|stroke-miterlimit|font-family|xmlns.*")
@@ -20,8 +21,8 @@ _DEFAULTS = {
     "transform": "translate(0,0)",
 }
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?e[-+]?\d+|-?\d+\.\d+")
-_BELOW, _ABOVE = ("".join(chars.values()) for chars in (LOWERED, RAISED))
-_LEVEL = {ord(small): plain for plain, small in [*LOWERED.items(), *RAISED.items()]}
+_BELOW, _ABOVE = ("".join(chars.values()) for chars in (LOWERED, EXPONENTS))
+_LEVEL = {ord(small): plain for plain, small in [*LOWERED.items(), *EXPONENTS.items()]}
 _SCRIPT = re.compile(f"([{_BELOW}]+|[{_ABOVE}]+|\0[^\0]*\0)")
 _MOVE = re.compile(r"translate\(([^,()]+),([^,()]+)\)")
 

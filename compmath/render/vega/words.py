@@ -4,7 +4,10 @@ Widths come from a table and not from the installed fonts, so a layout is the sa
 """
 
 import re
+from functools import lru_cache
 from unicodedata import combining, east_asian_width
+
+from compmath.render.scripts import EXPONENTS, LOWERED
 
 FONT = "Liberation Sans,Arial,Helvetica,sans-serif"  # the first comes with vl-convert; same widths
 SYMBOL_FONT = "DejaVu Sans,Segoe UI Symbol,Apple Symbols,sans-serif"
@@ -27,13 +30,9 @@ _EMS = {
     )
     for char in chars
 }
-LOWERED = dict(
-    zip("0123456789+-−=()aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
-)
-RAISED = dict(zip("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻", strict=True))
-SCRIPTS = "".join([*LOWERED.values(), *RAISED.values()])
-_EMS |= dict.fromkeys(SCRIPTS, 0.42)
-_IN_THE_FONT = SCRIPTS + "−–—…→←↑↓≤≥≠≈√∂∑∏∞′″ᵀᵗⁿℓ“”‘’•€"
+_SCRIPTS = "".join([*LOWERED.values(), *EXPONENTS.values()])
+_EMS |= dict.fromkeys(_SCRIPTS, 0.42)
+_IN_THE_FONT = _SCRIPTS + "−–—…→←↑↓≤≥≠≈√∂∑∏∞′″ᵀᵗⁿℓ“”‘’•€"
 SUBSCRIPT = re.compile(r"(?<![^\W\d])([^\W\d_])_(?:\{([^{}]+)\}|(\d+|[a-zA-Z])(?![^\W⁰-ₜ²³¹]))")
 _UNWRITABLE = re.compile("[\0-\t\v-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
@@ -47,7 +46,7 @@ def pretty(label: str) -> str:
     """`x_t` and `h_{t−1}` as xₜ and hₜ₋₁. A name such as `top_k` stays as it is."""
 
     def lowered(found: re.Match[str]) -> str:
-        below = found[2] or found[3]
+        below = (found[2] or found[3]).replace("-", "−")
         possible = all(char in LOWERED for char in below)
         return found[1] + "".join(map(LOWERED.__getitem__, below)) if possible else found[0]
 
@@ -58,7 +57,7 @@ def number(label: str) -> str:
     """A formatted number with a true minus sign, and 2×10⁻⁵ for 2e-05."""
     digits, _, exponent = label.partition("e")
     if exponent:
-        power = "".join(RAISED[char] for char in str(int(exponent)).replace("-", "−"))
+        power = "".join(EXPONENTS[char] for char in str(int(exponent)).replace("-", "−"))
         digits = f"{digits[:-1] if digits.lstrip('-') == '1' else digits + '×'}10{power}"
     return digits.replace("-", "−")
 
@@ -68,6 +67,7 @@ def measure(text: str, size: float = SMALL) -> float:
     return size * max(map(_ems, text.split("\n")))
 
 
+@lru_cache(maxsize=8192)  # a slider asks for the same labels again and again
 def _ems(line: str) -> float:
     wide = (char for char in line if not combining(char))
     ems = sum(_EMS.get(char) or (1 if east_asian_width(char) in "WF" else 0.7) for char in wide)
@@ -100,11 +100,11 @@ def wrapped(label: str, room: float, size: float = SMALL, most: int = 6) -> list
                 lines.append(line)
                 line = ""
             line += " " if line else ""
-            for char in word:
-                if line and measure(line + char, size) > room:
+            for piece in word if measure(line + word, size) > room else [word]:
+                if line and measure(line + piece, size) > room:
                     lines.append(line)
                     line = ""
-                line += char
+                line += piece
         lines.append(line)
     if len(lines) > most:
         lines[most - 1 :] = [fitted(lines[most - 1] + " " + lines[most] + "…", room, size)]
