@@ -1,6 +1,6 @@
 """The site in Chromium: its weight, how soon and how fast it runs, and its build.
 
-    python -m benchmarks.site [CLASS ...] [--rounds 5] [--jupyterlite]
+    python -m benchmarks.site [CLASS ...] [--rounds 3] [--every 3] [--jupyterlite]
 
 The first result races a page that only starts Pyodide, as npm has it, and imports NumPy and
 pydantic from their wheels. Each visit is a first one, with empty caches, over loopback.
@@ -13,7 +13,7 @@ import statistics
 import subprocess
 import sys
 import threading
-import time
+import timeit
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
@@ -29,6 +29,7 @@ from compmath.course.selection import select
 from compmath.render.site.runtime import BROWSER, TOOLS, runtime_folder
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+TENFOLD = {"304": ("pasos", "3000"), "313": ("secuencia", str([1.0, 0.5, -0.3, 0.2, 0.9] * 10))}
 IDLE = "#lab[aria-busy=false]"
 BARE = """<script>
 new Worker("bare.js", {type: "module"}).onmessage = () => document.body.append(new Image(9, 9))
@@ -131,6 +132,20 @@ def slider_times(browser: Browser, host: str, classes: Sequence[CourseClass]) ->
     return found
 
 
+def tenfold_times(browser: Browser, host: str, number: str) -> list[float]:
+    """A slider at the lab's usual size, and with ten times the steps."""
+    name, value = TENFOLD[number]
+    with visit(browser, f"{host}/site/{number}.html", ".ready") as page:
+        times = []
+        for text in (page.input_value(f"#set-{name}"), value):
+            page.fill(f"#set-{name}", text)
+            page.click("#lab .main")
+            page.wait_for_timeout(500)  # typing runs it too, after a pause
+            page.wait_for_selector(IDLE)
+            times.append(statistics.median(page.evaluate(SLIDE)))
+        return times
+
+
 def typing_times(browser: Browser, host: str) -> list[float]:
     """From each key to the frame after it, while class 336 trains."""
     with visit(browser, f"{host}/site/336.html", ".ready") as page:
@@ -146,18 +161,19 @@ def typing_times(browser: Browser, host: str) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("classes", nargs="*", help="by default, all; 313 and 336 are always built")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument(
+        "classes", nargs="*", help="by default, all; 304, 313 and 336 are always built"
+    )
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--every", type=int, default=3, help="slide one quick lab in so many")
     parser.add_argument("--jupyterlite", action="store_true", help="install it, and race it too")
     options = parser.parse_args()
-    names = sorted({"313", "336", *options.classes}) if options.classes else []
+    names = sorted({*TENFOLD, "336", *options.classes}) if options.classes else []
     classes, took = select(discover(), names, None), harness.duration
     runtime_folder()
     with TemporaryDirectory() as folder, served(Path(folder)) as host, sync_playwright() as driver:
         build = harness.process(sys.executable, "-m", "compmath", "site", f"{folder}/site", *names)
-        start = time.perf_counter()
-        build()
-        cold, warm = time.perf_counter() - start, harness.race({"": build}, 3, 0)[""]
+        cold, warm = timeit.repeat(build, number=1, repeat=2)
         write_bare_page(Path(folder, "bare"))
         pyodide, lite = Path(folder, "bare/node_modules/pyodide"), ""
         if options.jupyterlite:
@@ -166,7 +182,9 @@ def main() -> None:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         sizes = weights(browser, host, classes)
         first = first_result(browser, host, options.rounds, lite)
-        slides = slider_times(browser, host, [c for c in classes if c.budget == "quick"])
+        quick = [c for c in classes if c.budget == "quick"]
+        slides = slider_times(browser, host, quick[:: options.every])
+        sized = {number: tenfold_times(browser, host, number) for number in TENFOLD}
         keys = typing_times(browser, host)
         print(f"Chromium {browser.version}, {harness.machine()}\n")
     heaviest = max(sizes, key=sizes.__getitem__)
@@ -180,6 +198,7 @@ def main() -> None:
         "The same lab in JupyterLite": took(first["lite"]) if lite else "not run",
         f"A slider, median of {len(slides)} quick labs": took(statistics.median(slides.values())),
         "Quick labs over 100 ms": slow or "none",
+        **{f"A slider of {n}: usual size; 10×": "; ".join(map(took, t)) for n, t in sized.items()},
         "A key while 336 trains, median": took(statistics.median(keys)),
         "A key while 336 trains, worst": took(max(keys)),
         f"Build of {len(classes)} classes, every lab run": took(cold),

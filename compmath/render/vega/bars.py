@@ -9,7 +9,14 @@ from compmath.render import cuts
 from compmath.render.axis import Axis
 from compmath.render.palette import COLOURS, GREY, bar_label
 from compmath.render.vega.panel import PAD, Key, Panel, layer
-from compmath.render.vega.scales import TICK_ROOM, position, ticks_across, widened, widest
+from compmath.render.vega.scales import (
+    TICK_ROOM,
+    domain_of,
+    position,
+    ticks_across,
+    widened,
+    widest,
+)
 from compmath.render.vega.words import measure, number, pretty, wrapped
 
 MAX_ROWS = 64
@@ -34,8 +41,8 @@ def bars_panel(bars: Bars, width: int) -> Panel:
     lines = max(map(len, labels), default=1)
     step = max(thick * len(groups) + max(3, thick // 3) + 3 * (len(groups) > 1), 14 * lines + 2)
     panel.height, panel.below = step * max(len(labels), 1) + 6, TICK_ROOM
-    place = position("x", axis, marked)
-    base = place["scale"]["domain"][0] if bars.log else 0
+    place = position(panel, "x", axis, marked)
+    base = domain_of(axis)[0] if bars.log else 0
     start = float(axis.fraction([base])[0]) * panel.width
     rows = [{"x": base, "x2": base, "y": 0, "y2": 0}]  # axes come with a row
     for index, label in enumerate(labels):

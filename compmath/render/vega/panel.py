@@ -36,7 +36,8 @@ class Key(NamedTuple):
 class Panel:
     """Positions are in pixels from the top left of the drawing area, `width` × `height`.
 
-    A label is always a row of data, which Vega never reads as an expression.
+    A label is always a row of data, which Vega never reads as an expression. All that changes with
+    a lab's numbers is data or a parameter, so that a page can redraw without compiling again.
     """
 
     def __init__(self, title: str, width: int, left: float = PAD, right: float = PAD) -> None:
@@ -47,8 +48,9 @@ class Panel:
         """How much of the space under the drawing area is taken."""
         self.layers: list[Spec] = []
         """Drawn over the boxes and paths, and under the legend and the text."""
-        self.hover: list[Spec] = []
-        """Unseen layers that only carry tooltips."""
+        self.hover = layer("point", [])
+        """An unseen layer that only carries tooltips."""
+        self.params: Spec = {}
         self.notes: list[str] = []
         """What was left out."""
         self._boxes: list[Spec] = []
@@ -127,8 +129,10 @@ class Panel:
             *self.layers,
             layer("point", self._keys),
             layer("text", self._texts, baseline="alphabetic"),
-            *(self.hover if tooltips else ()),
+            *[self.hover] * tooltips,
         ]
+        for place, one in enumerate(layers):
+            one["data"]["name"] = "hover" if one is self.hover else f"layer_{place}"
         layers = [one for one in layers if one["data"]["values"]] or layers[:1]
         for one in () if tooltips else layers:
             one["encoding"].pop("tooltip", None)
@@ -146,6 +150,7 @@ class Panel:
             },
             "background": "white",
             "config": {"font": FONT, "aria": False, "view": {"stroke": None}},
+            "params": [{"name": name, "value": value} for name, value in self.params.items()],
             "layer": layers,
         }
 

@@ -1,7 +1,7 @@
 """A `Plot`: curves, points and references, over a surface."""
 
 from collections.abc import Sequence
-from itertools import cycle
+from itertools import count, cycle
 
 import numpy as np
 
@@ -11,7 +11,15 @@ from compmath.render import cuts
 from compmath.render.axis import Axis, plot_axes
 from compmath.render.palette import COLOURS, GREY, styled
 from compmath.render.vega.panel import PAD, Key, Panel, Spec, layer, side_lines
-from compmath.render.vega.scales import TICK_ROOM, position, ticks, ticks_across, widened, widest
+from compmath.render.vega.scales import (
+    TICK_ROOM,
+    domain_of,
+    position,
+    ticks,
+    ticks_across,
+    widened,
+    widest,
+)
 from compmath.render.vega.shapes import corners, envelope, level_curves, outline
 from compmath.render.vega.words import fitted, measure, pretty
 
@@ -61,13 +69,14 @@ class _Drawing:
         panel.notes += cuts.off_the_plot(plot, self.x, self.y)
         self.plot = plot
         self.place = {
-            "x": position("x", self.x, x_ticks, grid=not plot.surface),
-            "y": position("y", self.y, y_ticks, grid=not plot.surface),
+            "x": position(panel, "x", self.x, x_ticks, grid=not plot.surface),
+            "y": position(panel, "y", self.y, y_ticks, grid=not plot.surface),
         }
         spans = (plot.x_span, plot.y_span)
         self.backwards = [bool(span and span[0] > span[1]) for span in spans]
         for name, backwards in zip("xy", self.backwards, strict=True):
             self.place[name]["scale"]["reverse"] = backwards
+        self.pieces = count()
         self.curves: list[Spec] = []
         self.markers: list[Spec] = []
         self.tips: list[Spec] = []
@@ -121,7 +130,7 @@ class _Drawing:
         for part in (part for part in pieces if len(part) > 1):
             part = part[corners(pixels[part])]
             ends = [_near(axis, values[part]) for axis, values in ((self.x, x), (self.y, y))]
-            name = {"piece": len(self.curves), "strokeWidth": 1.8} | look
+            name = {"piece": next(self.pieces), "strokeWidth": 1.8} | look
             self.curves += [{"x": a, "y": b} | name for a, b in zip(*ends, strict=True)]
         return np.array([part[0] for part in pieces if len(part) == 1], dtype=int)
 
@@ -198,9 +207,9 @@ class _Drawing:
             layer("point", self.markers, self.place),
         ]
         if not (self.curves or self.markers):  # axes come with a layer
-            corner = {name: self.place[name]["scale"]["domain"][0] for name in "xy"}
+            corner = {"x": domain_of(self.x)[0], "y": domain_of(self.y)[0]}
             panel.layers.append(layer("point", [corner], self.place))
-        panel.hover.append(layer("point", self.tips, self.place, size=160, fill="transparent"))
+        panel.hover = layer("point", self.tips, self.place, size=160, fill="transparent")
         panel.legend(keys)
         return panel
 

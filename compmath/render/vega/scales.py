@@ -1,12 +1,11 @@
 """An `Axis` as a scale and an axis of Vega-Lite."""
 
-import json
 from dataclasses import replace
 
 import numpy as np
 
 from compmath.render.axis import Axis, tick_labels
-from compmath.render.vega.panel import INK, Spec
+from compmath.render.vega.panel import INK, Panel, Spec
 from compmath.render.vega.words import SMALL, measure, number
 
 Ticks = dict[float, str]
@@ -44,21 +43,31 @@ def widest(marked: Ticks) -> float:
     return max(map(measure, marked.values()), default=0)
 
 
-def position(field: str, axis: Axis, marked: Ticks, *, grid: bool = True) -> Spec:
-    """The encoding of a field along the axis."""
-    domain = [10.0**end if axis.log else end for end in axis.ends]
+def domain_of(axis: Axis) -> list[float]:
+    return [10.0**end if axis.log else end for end in axis.ends]
+
+
+def position(panel: Panel, field: str, axis: Axis, marked: Ticks, *, grid: bool = True) -> Spec:
+    """The encoding of a field along the axis, whose numbers become parameters of the panel."""
+    domain = domain_of(axis)
     kind = "log" if axis.log else "linear"
     values = np.clip(list(marked), domain[0], domain[1]).tolist()  # or rounding drops an end tick
-    labels = json.dumps(list(marked.values()))
+    labels = list(marked.values())
+    panel.params |= {f"{field}_domain": domain, f"{field}_ticks": values, f"{field}_labels": labels}
     return {
         "field": field,
         "type": "quantitative",
-        "scale": {"type": kind, "domain": domain, "nice": False},
+        "scale": {
+            "type": kind,
+            "domain": {"expr": f"{field}_domain"},
+            "nice": False,
+            "zero": False,
+        },
         "axis": {
             "title": None,
-            "values": values,
+            "values": {"expr": f"{field}_ticks"},
             "tickCount": 100,
-            "labelExpr": f"{labels}[indexof({values}, datum.value)]",
+            "labelExpr": f"{field}_labels[indexof({field}_ticks, datum.value)]",
             "labelFontSize": SMALL,
             "labelColor": INK,
             "labelFlush": False,

@@ -46,6 +46,29 @@ def test_the_address_and_the_controls_run_the_lab(page, host):
     assert page.text("#refusal-bh") == ""
 
 
+@in_both
+def test_a_figure_that_is_refilled_is_the_one_drawn_afresh(page):
+    """Far values move its domain, its ticks and its margins."""
+    drawing = """[...document.querySelectorAll('#lab figure svg, #lab figure svg *')]
+        .map(node => node.cloneNode().outerHTML + (node.firstChild?.data ?? '')).sort()"""
+    page.open("en/313.html?Whh=1")
+    page.done()
+    first = page.find("#lab figure svg")
+    page.fill("#set-Wxh", "0.001" + Keys.ENTER)
+    page.until("location.search.includes('0.001')")
+    page.done()
+    assert page.find("#lab figure svg") == first
+    unseen = "#lab figure [fill=transparent]"
+    assert not page.all(unseen)
+    ActionChains(page.driver).move_to_element(page.reach(first)).perform()
+    ActionChains(page.driver).move_to_element(page.find(unseen)).perform()
+    assert page.until(lambda: numbers(page.text(TIP)))
+    refilled = page.js(drawing)
+    page.open("en/313.html?Whh=1&Wxh=0.001")
+    page.done()
+    assert page.js(drawing) == refilled
+
+
 def test_text_in_the_address_stays_text(page):
     page.open(f"901.html?{urlencode({'texto': HOSTILE})}")
     page.wait_for(HOSTILE, ".output")

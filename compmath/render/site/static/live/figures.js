@@ -4,8 +4,14 @@ import { library, one, page } from "./page.js";
 export const vega = () => import(library("vega.js"));
 
 const LOWER = "\u2063"; // as in compmath.render.html.figures
-/** @type {WeakMap<Element, {finalize: () => void}>} */
-const views = new WeakMap();
+
+/**
+ * @typedef {{mark: object, encoding: object, data: {name: string, values: object[]}}} Layer
+ * @typedef {{description: string, usermeta: {shaded: boolean}, layer: Layer[], width: number,
+ *   height: number, padding: object, params: {name: string, value: unknown}[]}} Spec
+ * @type {WeakMap<Element, {view: any, box: HTMLElement, form: string}>}
+ */
+const drawn = new WeakMap();
 
 /** @param {SVGTextElement} text */
 function lowerSubscripts(text) {
@@ -19,15 +25,39 @@ function lowerSubscripts(text) {
   if (pieces.length > 1) text.replaceChildren(...pieces);
 }
 
-/** @param {Element} figure @param {{description: string, usermeta: {shaded: boolean}}} spec */
+/** New numbers in a compiled figure. Its tooltips wait for a pointer.
+ * @param {any} view @param {HTMLElement} box @param {Spec} spec */
+function refill(view, box, spec) {
+  view.width(spec.width).height(spec.height).padding(spec.padding);
+  for (const { name, value } of spec.params) view.signal(name, value);
+  for (const { name, values } of spec.layer.map(({ data }) => data)) {
+    view.data(name, name === "hover" ? [] : values);
+    if (name !== "hover") continue;
+    box.onpointerdown = box.onpointermove = () => {
+      box.onpointerdown = box.onpointermove = null;
+      view.data(name, values).runAsync();
+    };
+  }
+  return view.runAsync();
+}
+
+/** Compiling is the slow part, so it is done only when the marks change.
+ * @param {Element} figure @param {Spec} spec */
 export async function draw(figure, spec) {
-  const box = Object.assign(document.createElement("div"), { role: "img" });
-  const view = await (await vega()).draw(box, spec);
-  box.querySelectorAll("text").forEach(lowerSubscripts);
-  box.ariaLabel = spec.description;
-  views.get(figure)?.finalize();
-  views.set(figure, view);
-  one(".drawing", figure).replaceChildren(box);
+  const form = JSON.stringify(spec.layer.map((one) => [one.data.name, one.mark, one.encoding]));
+  let now = drawn.get(figure);
+  if (now?.form === form) {
+    await refill(now.view, now.box, spec);
+  } else {
+    const box = Object.assign(document.createElement("div"), { role: "img" });
+    const view = await (await vega()).draw(box, spec);
+    now?.view.finalize();
+    now = { view, box, form };
+    drawn.set(figure, now);
+    one(".drawing", figure).replaceChildren(box);
+  }
+  now.box.querySelectorAll("text").forEach(lowerSubscripts);
+  now.box.ariaLabel = spec.description;
   one(".drawing", figure).classList.toggle("shaded", spec.usermeta.shaded);
 }
 
