@@ -22,7 +22,7 @@ BUILT_IN = _PACKAGE / "classes" if (_PACKAGE / "classes").is_dir() else _PACKAGE
 """Inside the package in a wheel; beside it in a clone."""
 
 BUDGET_SECONDS = {"quick": 1, "training": 10, "capstone": 20}
-_KEYS = {"title": str, "title_en": str, "requires": list, "budget": str}
+_KEYS = {"title": str, "title_en": str, "requires": list, "budget": str, "publish_solution": bool}
 _LACKS = Text("La carpeta de clase {} no tiene {}.py.", "The class folder {} has no {}.py.")
 _SAME_NUMBER = Text(
     "Dos clases tienen el número {}: {} y {}. Cambia el de una.",
@@ -70,6 +70,11 @@ class CourseClass:
     def budget(self) -> str:
         """A key of `BUDGET_SECONDS`."""
         return self._facts.get("budget", "quick")
+
+    @property
+    def publishes_solution(self) -> bool:
+        """Whether its author lets a site hold the solution of its exercise."""
+        return self._facts.get("publish_solution", False)
 
     @cached_property
     def is_handout(self) -> bool:

@@ -12,11 +12,11 @@ from compmath.course.workers import parallel_map
 from compmath.errors import CompmathError, InputError, LabError
 from compmath.files import replacing, write_text
 from compmath.language import LANGUAGES, Lang, Text
-from compmath.practice.judge import judge_of
 from compmath.render.site import shipped
 from compmath.render.site.pages import Edition
 from compmath.render.site.runs import Run, runs_of
 from compmath.render.site.runtime import UnavailableError, maths_font, runtime_folder
+from compmath.render.site.withheld import is_live
 
 STATE = ".compmath-site"
 """Marks a folder as ours. It holds the list of files written and the cached runs."""
@@ -29,11 +29,11 @@ _ONLY_READ = Text(
     "El sitio se puede leer, pero no ejecutará laboratorios ni ejercicios: {}.",
     "The site can be read, but it will run no labs or exercises: {}.",
 )
-_SOLVED = Text(
-    "La clase {} importa la solución de su ejercicio de un archivo que el sitio publica. Si vas a "
-    "calificarlo, escríbela en exercise.py.",
-    "Class {} imports its exercise's solution from a file that the site publishes. If you will "
-    "grade it, write it in exercise.py.",
+_NOT_LIVE = Text(
+    "La clase {} muestra sus resultados, pero no se ejecuta en el sitio: su código resuelve su "
+    "ejercicio. Para publicarlo, añade publish_solution = true a su class.toml.",
+    "Class {} shows its results but does not run on the site: its code solves its exercise. To "
+    "publish it, add publish_solution = true to its class.toml.",
 )
 
 
@@ -53,7 +53,7 @@ def build_site(
     runs, labs_run = runs_of(classes, out / STATE / "runs", workers)
     files = _copied(_STATIC, "static") | {".nojekyll": "", shipped.WHEEL: shipped.wheel()}
     files |= {"static/math.woff2": maths_font().read_bytes(), "sw.js": files.pop("static/sw.js")}
-    runtime, warnings = None, [str(_SOLVED.format(c.id)) for c in classes if _shows_solution(c)]
+    runtime, warnings = None, [str(_NOT_LIVE.format(c.id)) for c in classes if not is_live(c)]
     try:
         fetched, code = runtime_folder(), shipped.course_code(classes)
         runtime = {"folder": fetched.name, "code": f"course-{sha256(code).hexdigest()[:16]}.zip"}
@@ -73,12 +73,6 @@ def build_site(
         files |= {f"{edition.lang}/" * bool(edition.root) + name: pages[name] for name in pages}
     _publish(files, out, earlier)
     return Built(labs_run, warnings)
-
-
-def _shows_solution(course_class: CourseClass) -> bool:
-    if not (course_class.is_own and (course_class.folder / "exercise.py").is_file()):
-        return False
-    return not judge_of(course_class).exercise.solution.__module__.endswith(".exercise")
 
 
 def _write(job: tuple[Edition, Mapping[CourseClass, Mapping[str, Run]]]) -> Files | str:

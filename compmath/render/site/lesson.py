@@ -22,6 +22,7 @@ from compmath.lab.texts import Texts
 from compmath.language import fold
 from compmath.render.html.markup import Html, joined, tag
 from compmath.render.site.mathml import mathml
+from compmath.render.site.withheld import is_live, is_published
 
 T = Texts(__file__)
 
@@ -58,7 +59,10 @@ class Lesson:
         folder = self.course_class.folder
         target = (folder / unquote(link).partition("#")[0]).resolve()
         if target.is_file() and target.is_relative_to(folder) and target.suffix != ".md":
-            name = "-".join([self.course_class.id, *target.relative_to(folder).parts])
+            inside = target.relative_to(folder)
+            if target.suffix == ".py" and not is_published(self.course_class, inside):
+                return None
+            name = "-".join([self.course_class.id, *inside.parts])
             self.files[name] = target
             return quote(name)
         pages = (c for c in self.classes if c.id == link or c.folder in (target, target.parent))
@@ -66,9 +70,10 @@ class Lesson:
 
     def experiment(self, command: str) -> str | None:
         """The address that runs a `compmath run` command in the page, if it needs no file."""
+        live = [c.id for c in self.classes if is_live(c)]
         with suppress(ValueError):
             match shlex.split(command.removeprefix("$ "), comments=True):
-                case ["compmath", "run", number, *words] if self.address(number):
+                case ["compmath", "run", number, *words] if number in live:
                     words = [w for word in words for w in word.split("=", word.startswith("--"))]
                     options = list(zip(words[::2], words[1::2], strict=True))
                     sets = (v.split("=", 1) for k, v in options if k == "--set")
@@ -100,7 +105,10 @@ def _words(text: str) -> Html:
 def _fence(_: Any, tokens: list[Token], at: int, __: Any, env: dict[str, Any]) -> str:
     kind, text = [*tokens[at].info.split(), ""][0], tokens[at].content
     if kind == "python":
-        return python_html(text)
+        quoted = re.findall(r"(\w+)=", tokens[at].info)  # as in idea=descend
+        if all(is_published(env["lesson"].course_class, f"{name}.py") for name in quoted):
+            return python_html(text)
+        return tag("p.dim", T("code_withheld"))
     if kind not in ("sh", "bash"):
         return tag("pre", tag("code", text.rstrip()))
     blocks = []

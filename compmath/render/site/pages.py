@@ -22,6 +22,7 @@ from compmath.practice.source import shown_solution, starter
 from compmath.render.html.markup import Html
 from compmath.render.site.lesson import Lesson, python_html
 from compmath.render.site.runs import Run
+from compmath.render.site.withheld import hides_solution, is_live, is_published
 
 T = Texts(__file__)
 
@@ -99,9 +100,10 @@ class Edition:
         first, middle = [*_LAB_GOES_BEFORE.split(text, 1), ""][:2]
         middle, last = [*_PRACTICE_GOES_BEFORE.split(middle, 1), ""][:2]
         exercise = self._exercise(course_class)
-        sources = sorted(course_class.folder.glob("*.py"), key=lambda f: (f.stem != "idea", f))
-        has_quiz = bool(self.runtime and has_problems(course_class))
-        inserted = [["lab"], ["quiz"] * has_quiz + ["exercise"] * bool(exercise), ["source"]]
+        sources = _sources(course_class)
+        has_quiz = bool(self.runtime and is_live(course_class) and has_problems(course_class))
+        practice = ["quiz"] * has_quiz + ["exercise"] * bool(exercise)
+        inserted = [["lab"], practice, ["source"] * bool(sources)]
         stretches = []
         for piece, sections in zip((first, middle, last), inserted, strict=True):
             stretches.append(lesson.html(piece))
@@ -123,11 +125,8 @@ class Edition:
             figures=[figure(name) for name in drawn if not drawn[name]["is_diagram"]],
             has_quiz=has_quiz,
             exercise=exercise,
-            sources={
-                file.name: python_html(file.read_text(encoding="utf-8-sig"))
-                for file in sources
-                if file.stem not in ("exercise", "problems")
-            },
+            is_live=is_live(course_class),
+            sources=sources,
             neighbours=neighbours(self.classes, course_class),
         )
         self.files |= {name: path.read_bytes() for name, path in lesson.files.items()}
@@ -146,5 +145,14 @@ class Edition:
             "starter": text,
             "shown": python_html(text),
             "hints": list(map(str, exercise.hints)),
-            "solution": None if course_class.is_own else python_html(shown_solution(exercise)),
+            "solution": not hides_solution(course_class) and python_html(shown_solution(exercise)),
         }
+
+
+def _sources(course_class: CourseClass) -> dict[str, Html]:
+    files = sorted(course_class.folder.glob("*.py"), key=lambda f: (f.stem != "idea", f))
+    return {
+        file.name: python_html(file.read_text(encoding="utf-8-sig"))
+        for file in files
+        if is_published(course_class, file.name) and file.stem not in ("exercise", "problems")
+    }

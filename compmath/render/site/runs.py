@@ -122,7 +122,7 @@ def _on_a_phone(diagram: Diagram) -> int:
 
 def _lab_files(course_class: CourseClass) -> list[Path]:
     """All that a lab may read from its own folder."""
-    unread = ("README.md", "README.en.md", "exercise.py", "problems.py", "golden.json")
+    unread = ("README.md", "README.en.md", "golden.json")
     return [file for file in course_class.folder.rglob("*") if file.name not in unread]
 
 

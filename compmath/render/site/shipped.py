@@ -10,6 +10,7 @@ import compmath
 from compmath.course.catalog import BUILT_IN, CourseClass
 from compmath.files import zipped
 from compmath.practice.starters import handout_files
+from compmath.render.site.withheld import hides_solution, is_published
 
 WHEEL = f"compmath-{compmath.__version__}-py3-none-any.whl"
 _PACKAGE = Path(compmath.__file__).parent
@@ -39,10 +40,13 @@ def course_code(classes: Sequence[CourseClass]) -> bytes:
         if not name.removeprefix("compmath/").startswith(_NOT_IN_A_BROWSER)
     }
     for c in classes:
-        own = {name: data for name, data in _files(c.folder) if not name.endswith(".md")}
-        if c.is_own and own.pop("exercise.py", None):  # it may be graded: ship only its cases
-            own["exercise.json"] = handout_files(c)[f"{c.folder.name}/exercise.json"].encode()
-        files |= {f"compmath/classes/{c.folder.name}/{name}": data for name, data in own.items()}
+        cases = handout_files(c) if hides_solution(c) else {}
+        files |= {f"compmath/classes/{name}": text.encode() for name, text in cases.items()}
+        files |= {
+            f"compmath/classes/{c.folder.name}/{name}": data
+            for name, data in _files(c.folder)
+            if is_published(c, name) and not name.endswith(".md")
+        }
     return zipped(files)
 
 

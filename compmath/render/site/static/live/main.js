@@ -7,7 +7,7 @@ import { one } from "./page.js";
 import { startQuiz } from "./quiz.js";
 import { showProgress, startWork } from "./work.js";
 
-if (one("#lab")) startLab();
+if (one("#lab form")) startLab();
 if (one("#quiz")) startQuiz();
 if (one("#exercise")) startExercise();
 if (one(".work")) startWork(one(".work"));
