@@ -140,7 +140,6 @@ def tenfold_times(browser: Browser, host: str, number: str) -> list[float]:
         for text in (page.input_value(f"#set-{name}"), value):
             page.fill(f"#set-{name}", text)
             page.click("#lab .main")
-            page.wait_for_timeout(500)  # typing runs it too, after a pause
             page.wait_for_selector(IDLE)
             times.append(statistics.median(page.evaluate(SLIDE)))
         return times

@@ -58,11 +58,11 @@ def test_a_figure_that_is_refilled_is_the_one_drawn_afresh(page):
     page.until("location.search.includes('0.001')")
     page.done()
     assert page.find("#lab figure svg") == first
-    unseen = "#lab figure [fill=transparent]"
+    unseen = "#lab figure .mark-symbol [fill=transparent]"
     assert not page.all(unseen)
     ActionChains(page.driver).move_to_element(page.reach(first)).perform()
     ActionChains(page.driver).move_to_element(page.find(unseen)).perform()
-    assert page.until(lambda: numbers(page.text(TIP)))
+    page.wait_for("(1, 1)", TIP)
     refilled = page.js(drawing)
     page.open("en/313.html?Whh=1&Wxh=0.001")
     page.done()

@@ -53,6 +53,7 @@ export function startLab() {
 
   /** While a run is under way, only the latest values wait for the next. */
   async function run() {
+    clearTimeout(typing);
     outdated = true;
     if (busy) return;
     busy = true;
