@@ -22,8 +22,8 @@ T = Texts(__file__)
 HEADS = 4
 MOST_WORK = 150e9
 
-Width = Annotated[int, Field(ge=8, le=256, multiple_of=2 * HEADS)]
-Layers = Annotated[int, Field(ge=1, le=6)]
+Width = Annotated[int, Field(ge=8, le=320, multiple_of=2 * HEADS)]
+Layers = Annotated[int, Field(ge=1, le=10)]
 Steps = Annotated[int, Field(ge=1, le=10_000)]
 Rate = Annotated[float, Field(gt=0, le=0.1)]
 ModelName = Annotated[

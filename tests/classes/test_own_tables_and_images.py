@@ -76,6 +76,13 @@ def test_a_folders_name_is_never_translated(folder):
     assert "remainder de" not in screen.output
 
 
+def test_the_built_in_classes_are_translated_on_screen():
+    quick = ["--set", "pasos_cabeza=1", "--set", "pasos_ajuste=0"]
+    screen = CliRunner().invoke(app, ["run", "346", *quick, "--lang", "en"])
+    assert "[remainder 0, remainder 1, remainder 2]" in screen.output
+    assert "resto" not in screen.output
+
+
 def test_a_damaged_image_is_named(folder):
     (folder / "vertical" / "rota.jpg").write_bytes(b"\xff\xd8\xff")
     with pytest.raises(InputError, match=r"rota\.jpg"):

@@ -85,13 +85,13 @@ def inputs(course_class):
     return names.flatmap(lambda chosen: st.fixed_dictionaries({n: drawn[n] for n in chosen}))
 
 
-def outcome(course_class, given):
-    """ "ran" or "refused"; a crash, a warning or a false check fails the test."""
+def outcome(course_class, given, lang="es"):
+    """Either "ran", or "refused: " and why. A crash, a warning or a false check fails the test."""
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        result = run_job(Job(course_class, given, draw=True))
+        result = run_job(Job(course_class, given, draw=True, lang=lang))
         assert result.exit_code != 1, f"{given}: {result.problem}"
         if result.bad_input:
-            return "refused"
-        Console(file=io.StringIO(), width=80).print(result_screen(result, "es"))
+            return f"refused: {result.error}"
+        Console(file=io.StringIO(), width=80).print(result_screen(result, lang))
     return "ran"

@@ -17,6 +17,6 @@ def test_inputs_drawn_from_the_schema(course_class):
     @settings(max_examples=examples, phases=[Phase.generate])
     @given(inputs(course_class))
     def run(values):
-        assert outcome(course_class, values) in ("ran", "refused")
+        assert outcome(course_class, values).startswith(("ran", "refused"))
 
     run()

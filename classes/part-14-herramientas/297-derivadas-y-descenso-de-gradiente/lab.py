@@ -19,8 +19,8 @@ DIRECTIONS = np.array([np.cos(np.radians(DEGREES)), np.sin(np.radians(DEGREES))]
 
 
 class Inputs(Params):
-    x: list[Value] = Field(default=[-2, -1, 1, 2], min_length=1, max_length=12)
-    y: list[Value] = Field(default=[-3, 0, 2, 1], min_length=1, max_length=12)
+    x: list[Value] = Field(default=[-2, -1, 1, 2], min_length=1, max_length=40)
+    y: list[Value] = Field(default=[-3, 0, 2, 1], min_length=1, max_length=40)
     inicio: list[Value] = Field(default=[3, 1], min_length=2, max_length=2)
     eta: float = Field(default=0.02, ge=1e-6, le=10)
     lote: int = Field(default=1, ge=1, le=256)

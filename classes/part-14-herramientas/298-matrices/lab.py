@@ -31,9 +31,6 @@ class Inputs(Params):
     pasos: int = Field(default=1000, ge=1, le=20_000)
     semilla: Seed = 0
 
-    def constraints(self) -> None:
-        require(self.eta * self.pasos <= 15, T("overflows", product=self.eta * self.pasos))
-
 
 class Fit(Record):
     rango: int
@@ -76,6 +73,8 @@ def run(p: Inputs) -> Results:
     odd = np.sum((X - fits[1]) ** 2, axis=1).argmax()  # the image that rank 1 fits worst
     rival = errors_keeping_pixels(X, max(RANKS))
 
+    exponent = p.eta * p.pasos * s[0] ** 2 / len(X)  # Hebb's weights grow like e to this power
+    require(exponent <= 300, T("overflows", product=exponent))
     w, examples = rng.randn(64) / 8, X[rng.randint(len(X), size=p.pasos)]
     rules = {"Hebb": idea.hebb, "Oja": idea.oja}
     paths = {name: idea.learn(rule, w, examples, p.eta) for name, rule in rules.items()}

@@ -17,6 +17,7 @@ from compmath.lab import (
     Seed,
     Texts,
     agree,
+    limit,
     main,
     require,
 )
@@ -31,17 +32,18 @@ LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class Inputs(Params):
-    z: list[Value] = Field(default=[2, 1, 0], min_length=1, max_length=16)
-    g: list[Value] = Field(default=[1, 0, -1], min_length=1, max_length=16)
-    filtro: list[Value] = Field(default=[1, 2, -1], min_length=1, max_length=16)
-    lote: int = Field(default=4, ge=2, le=16)
-    canales: int = Field(default=6, ge=1, le=16)
-    grupos: int = Field(default=2, ge=1, le=16)
+    z: list[Value] = Field(default=[2, 1, 0], min_length=1, max_length=64)
+    g: list[Value] = Field(default=[1, 0, -1], min_length=1, max_length=64)
+    filtro: list[Value] = Field(default=[1, 2, -1], min_length=1, max_length=64)
+    lote: int = Field(default=4, ge=2, le=64)
+    canales: int = Field(default=6, ge=1, le=64)
+    grupos: int = Field(default=2, ge=1, le=64)
     semilla: Seed = 0
 
     def constraints(self) -> None:
         require(len(self.z) == len(self.g), T("lengths", z=len(self.z), g=len(self.g)))
         require(self.canales % self.grupos == 0, T("uneven", c=self.canales, g=self.grupos))
+        limit("lote × canales", self.lote * self.canales, 512)
 
 
 class Function(Record):

@@ -19,6 +19,7 @@ from compmath.lab import (
     Tiny,
     Vector,
     agree,
+    limit,
     main,
     require,
 )
@@ -36,16 +37,18 @@ class Inputs(Params):
     capas: int = Field(default=20, ge=1, le=200)
     ganancia: float = Field(default=1.0, ge=0.01, le=20)
     normas: list[Norm] = Field(default=[0.5, 1.0, 1.5], min_length=1, max_length=6)
-    pasos: int = Field(default=50, ge=1, le=400)
+    pasos: int = Field(default=50, ge=1, le=500)
     entrada: float = Field(default=2.0, ge=0.01, le=10)
-    truncado: int = Field(default=5, ge=1, le=400)
+    truncado: int = Field(default=5, ge=1, le=500)
     gradiente: Vector = [12, -4, 3]
     umbral: float = Field(default=2.0, ge=0.01, le=1e6)
-    ancho: int = Field(default=32, ge=2, le=128)
+    ancho: int = Field(default=32, ge=2, le=320)
     semilla: Seed = 0
 
     def constraints(self) -> None:
         require(math.hypot(*self.gradiente) > 1e-100, T("zero"))
+        limit("pasos × ancho²", self.pasos * self.ancho**2, 10_000_000)
+        limit("capas × ancho²", self.capas * self.ancho**2, 10_000_000)
 
 
 class Depth(Record):

@@ -36,7 +36,7 @@ MAX_IMAGES_SEEN = 180_000  # three passes over MNIST
 class Inputs(Params):
     datos: Path | None = None
     epocas: int | None = Field(default=None, ge=1, le=100)
-    filtros: int = Field(default=8, ge=1, le=64)
+    filtros: int = Field(default=8, ge=1, le=80)
     eta: float | None = Field(default=None, ge=1e-6, le=1)
     lote: int = Field(default=32, ge=1, le=512)
     aumento: float = Field(default=0.5, ge=0, le=1)

@@ -33,7 +33,7 @@ class Inputs(Params):
     frase: str = Field(default="el perro muerde al cartero", max_length=1000)
     ancho: int = Field(default=16, ge=2, le=1024, multiple_of=2)
     relleno: int = Field(default=2, ge=0, le=64)
-    longitudes: list[Annotated[int, Field(ge=1, le=4096)]] = Field(
+    longitudes: list[Annotated[int, Field(ge=1, le=5120)]] = Field(
         default=[8, 32, 128, 512], min_length=1, max_length=12
     )
     semilla: Seed = 0

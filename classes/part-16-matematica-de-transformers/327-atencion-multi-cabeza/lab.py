@@ -30,7 +30,7 @@ TASK_HEADS = (1, 2, 3, 4)
 
 
 class Inputs(Params):
-    ancho: int = Field(default=512, ge=1, le=2048)
+    ancho: int = Field(default=512, ge=1, le=5120)
     cabezas: int = Field(default=8, ge=1, le=256)
     saltos: list[Annotated[int, Field(ge=-5, le=5)]] = Field(
         default=[-1, 1], min_length=1, max_length=6

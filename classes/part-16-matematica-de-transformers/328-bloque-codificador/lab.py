@@ -31,7 +31,7 @@ T = Texts(__file__)
 class Inputs(Params):
     vector: list[Number] = Field(default=[1, 2, 3, 6], min_length=1, max_length=1024)
     ancho: int = Field(default=16, ge=4, le=512, multiple_of=stacks.HEADS)
-    capas: list[Annotated[int, Field(ge=1, le=48)]] = Field(
+    capas: list[Annotated[int, Field(ge=1, le=120)]] = Field(
         default=[1, 4, 12], min_length=1, max_length=8
     )
     pasos: int = Field(default=80, ge=1, le=2000)

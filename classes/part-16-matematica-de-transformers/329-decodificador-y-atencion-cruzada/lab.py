@@ -18,7 +18,7 @@ T = Texts(__file__)
 
 class Inputs(Params):
     origen: list[Annotated[int, Field(ge=0, le=9)]] = Field(
-        default=[7, 2, 9, 2, 4, 7], min_length=1, max_length=32
+        default=[7, 2, 9, 2, 4, 7], min_length=1, max_length=64
     )
     pasos: int = Field(default=150, ge=1, le=2000)
     semilla: Seed = 0

@@ -37,7 +37,7 @@ class Inputs(Params):
     texto: str = Field(
         default="las gatas del bosque están muy contentas.", min_length=1, max_length=2000
     )
-    orden: int = Field(default=3, ge=1, le=6)
+    orden: int = Field(default=3, ge=1, le=30)
     corpus: Path | None = None
     documentos: int = Field(default=800, ge=2, le=10_000)
     simbolos: int = Field(default=3, ge=2, le=50)
@@ -85,6 +85,7 @@ def run(p: Inputs) -> Results:
     words = data.words(text)
     require(len(words) >= 20, T("too_short", n=len(words)))
     limit(T("corpus_size"), len(words), 500_000)
+    limit(T("ngrams"), len(words) * p.orden**2, 20_000_000)
     cut = len(words) - len(words) // 10
     vocabulary = Vocabulary.train(" ".join(words[:cut]), max_size=MOST_WORDS)
     train, test = (vocabulary.encode(" ".join(part)) for part in (words[:cut], words[cut:]))

@@ -39,7 +39,7 @@ class Inputs(Params):
     nuevos: int = Field(default=8, ge=1, le=512)
     capas: int = Field(default=2, ge=1, le=24)
     ancho: int = Field(default=16, ge=2, le=256)
-    cabezas: int = Field(default=2, ge=1, le=16)
+    cabezas: int = Field(default=2, ge=1, le=32)
     contexto: int = Field(default=4096, ge=1, le=10_000_000)
     lote: int = Field(default=1, ge=1, le=100_000)
     semilla: Seed = 0

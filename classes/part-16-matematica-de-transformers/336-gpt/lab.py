@@ -31,7 +31,7 @@ class Inputs(small.TrainOrLoad):
     fusiones: int | None = Field(default=None, ge=0, le=2000)
     pasos: small.Steps | None = None
     lote: int = Field(default=12, ge=1, le=1024)
-    contexto: int = Field(default=32, ge=2, le=256)
+    contexto: int = Field(default=32, ge=2, le=320)
     ancho: small.Width = 32
     capas: small.Layers = 1
     tasa: small.Rate = 0.015

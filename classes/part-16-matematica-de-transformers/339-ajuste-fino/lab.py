@@ -20,7 +20,7 @@ T = Texts(__file__)
 
 class Inputs(Params):
     tarea: Literal["funcion", "tema"] = "funcion"
-    etiquetas: list[Annotated[int, Field(ge=1, le=512)]] = Field(
+    etiquetas: list[Annotated[int, Field(ge=1, le=640)]] = Field(
         default=[1, 2, 4, 16, 64], min_length=1, max_length=8
     )
     preentrenamiento: int = Field(default=300, ge=1, le=4000)

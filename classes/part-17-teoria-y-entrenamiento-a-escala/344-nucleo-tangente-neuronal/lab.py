@@ -29,10 +29,10 @@ T = Texts(__file__)
 
 class Inputs(Params):
     angulos: list[Annotated[float, Field(ge=0, le=359)]] = Field(
-        default=[0.0, 60.0, 120.0, 180.0, 240.0, 300.0], min_length=1, max_length=32
+        default=[0.0, 60.0, 120.0, 180.0, 240.0, 300.0], min_length=1, max_length=64
     )
     objetivos: list[Annotated[float, Field(ge=-100, le=100)]] = Field(
-        default=[1.0, -0.5, 0.5, 1.0, -1.0, 0.0], min_length=1, max_length=32
+        default=[1.0, -0.5, 0.5, 1.0, -1.0, 0.0], min_length=1, max_length=64
     )
     anchos: list[Annotated[int, Field(ge=1, le=65_536)]] = Field(
         default=[16, 64, 256, 1024, 4096], min_length=1, max_length=12

@@ -35,7 +35,7 @@ class Inputs(Params):
     bloques: list[Annotated[int, Field(ge=1, le=200)]] = Field(
         default=[1, 4, 8, 16], min_length=1, max_length=8
     )
-    ancho: int = Field(default=32, ge=2, le=256)
+    ancho: int = Field(default=32, ge=2, le=320)
     ganancia: float = Field(default=2.0, ge=0, le=4)
     pasos: int = Field(default=60, ge=1, le=5000)
     tasa: float = Field(default=0.05, gt=0, le=1)
@@ -43,7 +43,7 @@ class Inputs(Params):
 
     def constraints(self) -> None:
         work = (self.pasos + 10) * sum(b + 1 for b in self.bloques) * (self.ancho + 40) ** 2
-        limit(T("work"), work, 250_000_000)
+        limit(T("work"), work, 300_000_000)
         limit(T("size"), max(self.bloques) * self.ancho**2, 10**7)
 
 

@@ -78,6 +78,13 @@ class Results(Output):
     gradientes_coinciden: Check
 
 
+class DigitResults(Results):
+    """The built-in task names its own classes, so each edition translates them."""
+
+    clases: list[Label]
+    acierto_por_clase: dict[Label, float]
+
+
 def predictions(logits: Array, paths: list[Path], classes: list[str]) -> list[Prediction]:
     names = [f"{path.parent.name}/{path.name}" for path in paths]
     return [
@@ -133,7 +140,7 @@ def run(p: Inputs) -> Results:
     np.add.at(M, (y[test], guesses), 1)
     wrong = guesses != y[test]
     misses = predictions(logits[wrong], [paths[i] for i in test[wrong]], classes) if paths else None
-    return Results(
+    return (Results if p.datos else DigitResults)(
         avisos="\n".join(notes) or None,
         clases=classes,
         imagenes={"entrenamiento": len(train), "prueba": len(test)},

@@ -34,7 +34,7 @@ class Inputs(Params):
     arboles: int = Field(default=60, ge=1, le=1000)
     profundidad: int = Field(default=4, ge=1, le=8)
     tasa: float = Field(default=0.2, gt=0, le=1)
-    pasos: int = Field(default=500, ge=1, le=4000)
+    pasos: int = Field(default=500, ge=1, le=5000)
     rotar: bool = False
     semilla: Seed = 0
 

@@ -38,7 +38,7 @@ class Inputs(Params):
     semilla: Seed = 0
 
     def constraints(self) -> None:
-        require(len(self.vectores) <= 16, T("devices_limit"))
+        require(len(self.vectores) <= 32, T("devices_limit"))
         limit(T("size"), np.size(self.vectores), 1024)
 
 

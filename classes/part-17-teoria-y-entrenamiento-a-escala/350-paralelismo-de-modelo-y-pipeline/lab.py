@@ -15,7 +15,7 @@ BYTES_PER_PARAMETER = 16  # weight, gradient and Adam's state, as in class 348
 
 
 class Inputs(Params):
-    etapas: int = Field(default=4, ge=1, le=32)
+    etapas: int = Field(default=4, ge=1, le=64)
     microlotes: int = Field(default=6, ge=1, le=512)
     orden: Literal["gpipe", "1f1b"] = "gpipe"
     lentitud: int = Field(default=1, ge=1, le=10)

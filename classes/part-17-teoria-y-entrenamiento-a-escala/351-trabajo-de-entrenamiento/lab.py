@@ -15,7 +15,7 @@ T = Texts(__file__)
 
 class Inputs(Params):
     filas: int = Field(default=2000, ge=20, le=50_000)
-    ancho: int = Field(default=64, ge=1, le=512)
+    ancho: int = Field(default=64, ge=1, le=1024)
     dropout: float = Field(default=0.3, ge=0, le=0.95)
     epocas: int = Field(default=20, ge=1, le=500)
     lote: int = Field(default=64, ge=2, le=4096)

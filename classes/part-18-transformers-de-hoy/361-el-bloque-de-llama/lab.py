@@ -21,7 +21,7 @@ EPS, MOST_TOKENS = 1e-5, 1024
 
 
 class Inputs(small.TrainOrLoad):
-    x: Annotated[list[Number], Field(min_length=2, max_length=16)] = [1, 1, 3, 5]
+    x: Annotated[list[Number], Field(min_length=2, max_length=64)] = [1, 1, 3, 5]
     grupos: Literal[1, 2, 4] = 2
     ancho: small.Width = 24
     pasos: small.Steps = 150

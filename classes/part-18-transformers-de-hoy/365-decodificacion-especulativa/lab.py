@@ -31,7 +31,7 @@ Weights = Annotated[list[Annotated[float, Field(ge=0, le=1e6)]], Field(min_lengt
 class Inputs(Params):
     p: Weights = [0.5, 0.3, 0.15, 0.05]
     q: Weights = [0.25, 0.2, 0.3, 0.25]
-    k: int = Field(default=3, ge=1, le=16)
+    k: int = Field(default=3, ge=1, le=32)
     texto: str | None = Field(default=None, min_length=1, max_length=100_000)
     nuevos: int | None = Field(default=None, ge=1, le=5000)
     temperatura: float = Field(default=1.0, ge=0, le=10)

@@ -26,17 +26,18 @@ T = Texts(__file__)
 
 
 class Inputs(Params):
-    expertos: int = Field(default=8, ge=2, le=32)
-    k: int = Field(default=1, ge=1, le=32)
-    ancho: int = Field(default=16, ge=1, le=64)
+    expertos: int = Field(default=8, ge=2, le=80)
+    k: int = Field(default=1, ge=1, le=80)
+    ancho: int = Field(default=16, ge=1, le=160)
     alfa: float = Field(default=0.1, ge=0, le=100)
-    temas: int = Field(default=8, ge=1, le=32)
+    temas: int = Field(default=8, ge=1, le=80)
     pasos: int = Field(default=250, ge=1, le=3000)
     semilla: Seed = 0
 
     def constraints(self) -> None:
         require(self.k <= self.expertos, T("too_many", k=self.k, n=self.expertos))
         limit("expertos × ancho × pasos", self.expertos * self.ancho * self.pasos, 1_000_000)
+        limit("expertos × ancho", self.expertos * self.ancho, 4096)
 
 
 class Layer(Record):

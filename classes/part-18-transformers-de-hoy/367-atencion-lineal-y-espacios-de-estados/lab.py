@@ -32,9 +32,9 @@ class Inputs(Params):
     Q: Matrix = Field(default=[[1, 0], [1, 1], [1, 0], [0, 1]])
     K: Matrix = Field(default=[[1, 0], [0, 1], [1, 0], [1, 1]])
     V: Matrix = Field(default=[[4], [2], [6], [1]])
-    a: list[Gate] = Field(default=[1, 0.5, 1, 0.5], min_length=1, max_length=32)
+    a: list[Gate] = Field(default=[1, 0.5, 1, 0.5], min_length=1, max_length=64)
     bloque: int = Field(default=2, ge=1, le=LENGTH)
-    d: int = Field(default=16, ge=4, le=64)
+    d: int = Field(default=16, ge=4, le=160)
     retencion: Gate = 1
     semilla: Seed = 0
 

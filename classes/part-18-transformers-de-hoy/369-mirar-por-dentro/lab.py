@@ -18,6 +18,7 @@ from compmath.lab import (
     Texts,
     Verbatim,
     agree,
+    limit,
     main,
     require,
 )
@@ -40,7 +41,7 @@ class Inputs(Params):
     rival: question.Words | None = None
     ausente: Literal["contraste", "media"] = "contraste"
     modelo: small.ModelName | None = None
-    capas: int = Field(default=2, ge=1, le=4)
+    capas: int = Field(default=2, ge=1, le=20)
     pasos: int = Field(default=200, ge=1, le=2000)
     semilla: Seed = 0
 
@@ -48,6 +49,7 @@ class Inputs(Params):
         for name in ("capas", "pasos") if self.modelo else ():
             unchanged = getattr(self, name) == Inputs.model_fields[name].default
             require(unchanged, small.T("only_for_training", name=name))
+        limit("capas × pasos", self.capas * self.pasos, 8000)
 
 
 class Write(Record):

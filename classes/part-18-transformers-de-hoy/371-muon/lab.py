@@ -15,6 +15,7 @@ from compmath.lab import (
     Seed,
     Texts,
     agree,
+    limit,
     main,
     require,
 )
@@ -29,15 +30,16 @@ SHOWN = 0, 1, 2, 3, 4, 5, 6, 10
 
 class Inputs(Params):
     G: Matrix = Field(default=[[2.4, -0.4], [3.2, 0.3]])
-    iteraciones: int = Field(default=5, ge=0, le=12)
+    iteraciones: int = Field(default=5, ge=0, le=50)
     mu: float = Field(default=0.9, ge=0, le=0.99)
     pasos: int = Field(default=50, ge=1, le=500)
     centrar: bool = False
     semilla: Seed = 0
 
     def constraints(self) -> None:
-        require(max(np.shape(self.G)) <= 8, T("large"))
+        require(max(np.shape(self.G)) <= 32, T("large"))
         require(np.abs(self.G).max() >= 1e-6, T("zero"))
+        limit("pasos × iteraciones", self.pasos * self.iteraciones, 6000)
 
 
 class Iteration(Record):
