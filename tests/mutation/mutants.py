@@ -20,7 +20,7 @@ SWAPS = ["Add_Sub", "Sub_Add", "Mul_Div", "Div_Mul", "Pow_Mul", "FloorDiv_Mul", 
 NAMES = [*(f"BinaryOperator_{swap}" for swap in SWAPS), "UnaryOperator_Delete_USub"]
 OPERATORS = {name: get_operator(f"core/Replace{name}")() for name in NAMES}
 ARITHMETIC = ("arith_expr", "term", "power", "factor")  # not the * of a signature or of unpacking
-FIGURE = re.compile(r"\b(Figure|Plot|Bars|Heatmap)\b")
+FIGURE = re.compile(r"\b(Figure|Plot|Bars|Heatmap|Gallery|Graph)\b")
 
 
 class Mutant(NamedTuple):
@@ -47,7 +47,8 @@ def _lines(node):
 
 def _holds_no_formula(node):
     if isinstance(node, ast.FunctionDef):
-        return node.name == "constraints" or FIGURE.search(ast.unparse(node.returns or ast.Pass()))
+        limits = node.name.startswith(("constraints", "limit_"))
+        return limits or FIGURE.search(ast.unparse(node.returns or ast.Pass()))
     return isinstance(node, ast.Expr) and ast.unparse(node).startswith("limit(")
 
 

@@ -2,7 +2,8 @@
 
 Mutants meet their suites in rounds, cheapest first. A suite runs unmutated once, and only if some
 mutant gets as far as it. That run notes the lines of each test, so that a mutant meets only the
-tests that reach it. One that no test reaches survives.
+tests that reach it. The costly tests, which run published models, are kept for the mutants that
+no other test reaches. What is not run can only lower the score.
 
 Usage: python -m tests.mutation.run [--library N] [--per-lab N] [--seed S] [--only TEXT]
 """
@@ -28,7 +29,7 @@ from tests.mutation.mutants import ROOT, modules_of, sample
 from tests.mutation.trials import Test, baseline, survives
 
 TARGET = 0.9
-ROUNDS = 3
+ROUNDS = ["not costly", "not costly", "not costly", "costly"]  # the marks of each
 GOLDEN = "tests/classes/test_labs.py::test_default_run_matches_its_golden_and_can_be_shown[{}]"
 # Imported once, before any fork. Nothing of compmath is: each trial takes that from its own copy.
 SLOW_IMPORTS = """hypothesis pydantic.main rich.console rich.table scipy.stats sklearn.ensemble
@@ -49,27 +50,30 @@ def suites(file):
     labs = {lab.parent.name[:3]: lab for lab in sorted(ROOT.glob("classes/*/*/lab.py"))}
     if file.parts[1] == "dl":
         reference = [f for f in _files("tests/reference/dl/test_*.py") if "real_weights" not in f]
-        return _files("tests/dl/test_*.py"), reference, _files("tests/reference/programs/test_*.py")
+        programs = _files("tests/reference/programs/test_*.py")
+        return _files("tests/dl/test_*.py"), reference, programs, []
     numbers = [file.parent.name[:3]]
     if file.parts[1] == "tasks":
         numbers = [n for n, lab in labs.items() if _mentions(modules_of(lab), file.stem)]
     others = _files("tests/classes/test_*.py") + _files("tests/lab/test_*.py")
     others = [f for f in others if not _mentions([f], "every_class")]
+    reference = [f"tests/reference/classes/test_{number}.py" for number in numbers]
     return (
         [GOLDEN.format(number) for number in numbers],
-        [f"tests/reference/classes/test_{number}.py" for number in numbers],
+        reference,
         [f for f in others if any(_mentions([f], number) for number in numbers)],
+        [f for f in reference if _mentions([f], "costly")],
     )
 
 
-def outlive(turn, mutants, scratch, pool):
-    """Those of `mutants` that get past this round."""
+def play(turn, mutants, scratch, pool):
+    """Those of `mutants` that this round catches, and those that it reaches."""
     files = defaultdict(set)
     for mutant in mutants:
         for suite in suites(mutant.file)[turn]:
             files[suite].add(str(mutant.file))
-    found = pool.map(baseline, [(scratch, suite, sorted(files[suite])) for suite in files], 1)
-    tests = dict(zip(files, found, strict=True))
+    jobs = [(scratch, suite, ROUNDS[turn], sorted(files[suite])) for suite in files]
+    tests = dict(zip(files, pool.map(baseline, jobs, 1), strict=True))
     if failing := [suite for suite in tests if tests[suite] is None]:
         sys.exit(f"These fail with no mutation, so they prove nothing: {' '.join(failing)}")
 
@@ -79,8 +83,9 @@ def outlive(turn, mutants, scratch, pool):
         reach = (test for test in met if not lines or lines & test.reaches.get(file, set()))
         return sorted(test._replace(reaches={}) for test in reach)
 
-    alive = pool.map(survives, [(scratch, mutant, reaching(mutant)) for mutant in mutants], 1)
-    return [mutant for mutant, lives in zip(mutants, alive, strict=True) if lives]
+    met = {mutant: found for mutant in mutants if (found := reaching(mutant))}
+    alive = pool.map(survives, [(scratch, *pair) for pair in met.items()], 1)
+    return {mutant for mutant, lives in zip(met, alive, strict=True) if not lives}, set(met)
 
 
 def area(mutant):
@@ -106,13 +111,17 @@ def main():
             shutil.copytree(ROOT / name, original / name, ignore=ignore)
         shutil.copy(ROOT / "pyproject.toml", original)
         compileall.compile_dir(original, quiet=1)
-        for turn in range(ROUNDS):
-            alive = outlive(turn, alive, Path(folder), pool)
+        reached = set()
+        for turn, marks in enumerate(ROUNDS):
+            players = [m for m in alive if marks != "costly" or m not in reached]
+            caught, met = play(turn, players, Path(folder), pool)
+            alive, reached = [m for m in alive if m not in caught], reached | met
             print(f"round {turn + 1}: {len(alive)} of {len(drawn)} alive", flush=True)
 
     for mutant in alive:
         line = mutant.source().split("\n")[mutant.line - 1].strip()
-        print(f"survived {mutant.file}:{mutant.line}: {line}")
+        fate = "survived" if mutant in reached else "unreached"
+        print(f"{fate} {mutant.file}:{mutant.line}: {line}")
     totals, left = Counter(map(area, drawn)), Counter(map(area, alive))
     for name, total in totals.items():
         killed = total - left[name]

@@ -15,6 +15,7 @@ import coverage
 import pytest
 
 QUIET = ["-xq", "--tb=no", "--assert=plain", "-p", "no:cacheprovider"]
+PASSED = pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED
 BYTES = 8 * 1024**3
 
 
@@ -88,13 +89,13 @@ def forked(copy, seconds, work):
 
 def baseline(job):
     """The tests of a suite as plain tuples, with their lines in `files`; None if one fails."""
-    scratch, suite, files = job
+    scratch, suite, marks, files = job
 
     def work():
         tracer = Tracer(files)
         with tracer.cover.collect():
-            status = pytest.main([*QUIET, suite], [tracer])
-        return [tuple(test) for test in tracer.tests(suite)] if status == 0 else None
+            status = pytest.main([*QUIET, "-m", marks, suite], [tracer])
+        return [tuple(test) for test in tracer.tests(suite)] if status in PASSED else None
 
     return forked(scratch / "original", 900, work)
 
@@ -102,8 +103,6 @@ def baseline(job):
 def survives(job):
     """Whether the mutant passes these tests, in ten times the time that they took without it."""
     scratch, mutant, tests = job
-    if not tests:
-        return True
     copy = scratch / str(os.getpid())
     if not copy.exists():
         shutil.copytree(scratch / "original", copy)
@@ -113,4 +112,4 @@ def survives(job):
     seconds = 20 + 10 * sum(test.seconds for test in tests)
     status = forked(copy, seconds, lambda: int(pytest.main(arguments, [plugin])))
     shutil.copy2(scratch / "original" / mutant.file, copy / mutant.file)
-    return status in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
+    return status in PASSED

@@ -85,7 +85,7 @@ def run(p: Inputs) -> Results:
     words = data.words(text)
     require(len(words) >= 20, T("too_short", n=len(words)))
     limit(T("corpus_size"), len(words), 500_000)
-    limit(T("ngrams"), len(words) * p.orden**2, 20_000_000)
+    limit(T("ngrams"), len(words) * p.orden**2, 30_000_000)
     cut = len(words) - len(words) // 10
     vocabulary = Vocabulary.train(" ".join(words[:cut]), max_size=MOST_WORDS)
     train, test = (vocabulary.encode(" ".join(part)) for part in (words[:cut], words[cut:]))

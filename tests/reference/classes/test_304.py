@@ -6,6 +6,7 @@ import torch
 from torch.nn import functional
 
 import compmath
+from tests.support import lab
 
 
 def tensor(values, **options):
@@ -43,3 +44,12 @@ def test_both_descents_match_pytorch():
 def test_only_the_naive_loss_overflows():
     (row,) = compmath.run(304, extremos=[50]).estabilidad
     assert (row.ingenua, row.desde_logits) == (math.inf, 50)
+
+
+def test_the_categorical_loss_of_a_batch_is_a_mean():
+    z, y = np.random.RandomState(0).randn(5, 3), np.eye(3)[[0, 2, 1, 1, 0]]
+    leaf = tensor(z, requires_grad=True)
+    (loss := functional.cross_entropy(leaf, tensor(y))).backward()
+    value, delta = lab(304, "idea").categorical(z, y)
+    assert value == pytest.approx(loss.item())
+    np.testing.assert_allclose(delta, leaf.grad, atol=1e-12)

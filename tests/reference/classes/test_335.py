@@ -101,6 +101,7 @@ def test_ten_times_the_steps_are_not_refused(monkeypatch):
     assert asked == [10_000, 3000]
 
 
+@pytest.mark.costly
 def test_published_bert():
     name, text = "google-bert/bert-base-uncased", "Paris is the [MASK] of France."
     model = hf.BertForPreTraining.from_pretrained(name)

@@ -64,6 +64,7 @@ def test_the_bigram_is_witten_bell():
     assert loss == pytest.approx(expected)
 
 
+@pytest.mark.costly
 def test_published_gpt2():
     name = "openai-community/gpt2"
     prompt = "The derivative of the sigmoid function is"
@@ -71,6 +72,7 @@ def test_published_gpt2():
     assert_continues_like_transformers(out, name, 10, layer=12)
 
 
+@pytest.mark.costly
 def test_the_idea_alone_runs_the_published_file():
     name, idea = "openai-community/gpt2", lab(336, "idea")
     w = load_file(hf_hub_download(name, "model.safetensors"))
@@ -83,12 +85,14 @@ def test_the_idea_alone_runs_the_published_file():
     assert idea.gpt_loss(hidden, table, ids[0].numpy()) == pytest.approx(theirs.loss.item(), 1e-5)
 
 
+@pytest.mark.costly
 def test_the_head_that_the_lesson_shows_looks_at_the_previous_token():
     given = {"texto": "The cat sat on the mat", "capa": 5, "cabeza": 12, "nuevos": 1}
     out = compmath.run(336, modelo="openai-community/gpt2", **given)
     assert np.diag(out.atencion[11], -1).min() > 0.95
 
 
+@pytest.mark.costly
 def test_the_output_of_train_gpt_is_a_modelo(tmp_path):
     (tmp_path / "libro.txt").write_text(data.default_corpus(60), encoding="utf-8")
     sizes = ["--layers", 1, "--width", 32, "--heads", 2, "--context", 32, "--vocab-size", 300]

@@ -42,3 +42,8 @@ def test_training_and_exam_match_pytorch(monkeypatch):
 def test_the_work_limit_counts_the_tokens_of_both_sides():
     with pytest.raises(InputError, match="Lower pasos"):
         compmath.run(340, pasos=10_000)
+
+
+def test_each_length_past_four_digits_adds_9000_distinct_numbers():
+    lengths = [len(number) for number, _ in set(text_pairs.numbers(6, 0))]
+    assert np.bincount(lengths).tolist() == [0, 10, 90, 900, 9000, 9000, 9000]

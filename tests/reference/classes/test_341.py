@@ -4,6 +4,7 @@ import torch
 from scipy.interpolate import make_interp_spline
 
 import compmath
+from tests.support import lab
 
 GRID = np.linspace(0, 1, 4097)
 
@@ -47,3 +48,9 @@ def test_the_default_training_matches_pytorch():
     (trial,) = compmath.run(341, anchos=[n]).error_maximo
     assert trial.entrenada == pytest.approx(abs(f - target([1, 0, 0.5], GRID)).max(), abs=1e-7)
     assert trial.codos == ((net[0].bias / net[0].weight[:, 0]).abs() < 1).sum()
+
+
+def test_spread_kinks_lie_in_the_middle_of_equal_stretches():
+    hidden = lab(341, "training").start(4, 0, spread=True)[0].state_dict()
+    kinks = -hidden["bias"] / hidden["weight"][:, 0]
+    np.testing.assert_allclose(kinks, [-0.75, -0.25, 0.25, 0.75])

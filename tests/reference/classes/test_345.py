@@ -7,6 +7,7 @@ from sklearn.datasets import load_digits
 from transformers import ResNetConfig, ResNetForImageClassification
 
 import compmath
+from tests.support import lab
 
 DIGITS = load_digits()
 X = torch.tensor((DIGITS.data[:200] - DIGITS.data[:200].mean(0)) / DIGITS.data[:200].std())
@@ -86,3 +87,10 @@ def test_parameter_counts_match_transformers():
             for name, c in configs.items()
         }
     assert compmath.run(345, bloques=[1], pasos=1).parametros == counts
+
+
+def test_the_paths_of_each_length_add_up_in_squares():
+    g, N, idea = 1.5, 5, lab(345, "idea")
+    squares = [sum((g / 2) ** (2 * k) for _ in combinations(range(N), k)) for k in range(N + 1)]
+    np.testing.assert_allclose(np.square(idea.path_sizes(g, N)), squares)
+    assert idea.growth(g, N, True) ** 2 == pytest.approx(sum(squares))

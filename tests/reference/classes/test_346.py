@@ -75,6 +75,7 @@ def test_the_nearest_neighbour_is_scikit_learns():
     assert np.mean(ours == theirs) > 0.995  # but for ties
 
 
+@pytest.mark.costly
 def test_resnet50_with_a_new_head_matches_transformers(tmp_path):
     rng, stripes = np.random.RandomState(0), np.arange(96) // 8 % 2 * 200
     for name, pattern in {"columnas": stripes[None], "filas": stripes[:, None]}.items():

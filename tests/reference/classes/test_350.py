@@ -20,5 +20,6 @@ def test_gradient_matches_pytorch_and_the_schedule_its_closed_forms(stages, piec
     out = compmath.run(350, **params)
     assert out.norma_del_gradiente == pytest.approx(norm, rel=1e-9)
     assert out.burbuja == pytest.approx((stages - 1) / (pieces + stages - 1))
+    assert out.burbuja == pytest.approx(lab(350, "idea").bubble(stages, pieces))
     held = [pieces if order == "gpipe" else min(pieces, stages - s) for s in range(stages)]
     assert [stage.microlotes_guardados for stage in out.por_etapa] == held

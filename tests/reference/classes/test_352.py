@@ -53,3 +53,26 @@ def test_no_line_solves_xor_and_the_backbone_is_resnet50s():
     out = compmath.run(352)
     assert out.aciertos_de_una_recta == 3
     assert out.parametros_congelados + 2049 * 1000 == 25_557_032
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_slip_is_what_its_mistake_gives(seed):
+    problems = [make(Draw(seed)) for make in lab(352, "problems").PROBLEMS]
+    _, _, delta, chain, norm, head, transfer = (SimpleNamespace(**p.values) for p in problems)
+    slips = [problem.steps[0].slips for problem in problems]
+    p, z = tensor(delta.z).softmax(0)[delta.label].item(), tensor(norm.z)
+    row, centred = head.q * torch.eye(head.d, dtype=torch.float64)[0], z[-1] - z.mean()
+    layers = torch.full([chain.n], chain.w / 4, dtype=torch.float64)
+    expected = [
+        {"sign": 1 - p, "no_y": p, "no_softmax": -1 / p},
+        {
+            "no_weight": (layers / chain.w).prod(),
+            "one_short": layers[1:].prod(),
+            "half": (2 * layers).prod(),
+        },
+        {"unbiased": norm.gamma * centred / z.std() + norm.beta, "bare": centred / z.std(False)},
+        {"unscaled": row.softmax(0)[0], "no_root": (row / head.d).softmax(0)[0]},
+        {"no_biases": 2048 * transfer.k, "imagenet": 2_049_000},
+    ]
+    for ours, theirs in zip(slips[2:], expected, strict=True):
+        assert ours == pytest.approx({k: float(v) for k, v in theirs.items()}, rel=1e-9, abs=0)

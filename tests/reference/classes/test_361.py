@@ -27,6 +27,7 @@ def test_the_three_parts_are_pytorchs():
     assert_allclose(idea.grouped_attention(Q.numpy(), K.numpy(), V.numpy()), expected)
 
 
+@pytest.mark.costly
 def test_smollm2_answers_as_in_transformers():
     out = compmath.run(361, modelo=INSTRUCT)
     model = hf.AutoModelForCausalLM.from_pretrained(INSTRUCT, dtype=torch.float32)
@@ -43,6 +44,7 @@ def test_smollm2_answers_as_in_transformers():
     assert out.coincide_con_la_biblioteca and out.cuenta_de_la_cache and out.agrupar_es_repetir
 
 
+@pytest.mark.costly
 def test_without_its_template_it_ends_the_turn():
     out = compmath.run(361, modelo=INSTRUCT, chat=False)
     assert (out.continuacion, out.siguiente[0].token) == ("", "<|im_end|>")

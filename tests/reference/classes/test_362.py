@@ -34,6 +34,7 @@ def test_the_neighbour_is_scikit_learns():
     )
 
 
+@pytest.mark.costly
 def test_the_published_vit_on_a_dahlia():
     path = str(files("sklearn.datasets.images") / "flower.jpg")
     out = compmath.run(362, modelo=VIT, imagen=path)

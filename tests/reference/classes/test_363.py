@@ -54,6 +54,7 @@ def test_training_and_merging_give_the_weights_that_pytorch_gives(tmp_path):
         np.testing.assert_allclose(layer.weight.data.T, twin.weight.detach(), atol=1e-7)
 
 
+@pytest.mark.costly
 def test_distilgpt2_learns_a_text_and_the_merged_model_runs_in_transformers(tmp_path):
     name, book, folder = "distilbert/distilgpt2", tmp_path / "book.txt", tmp_path / "tuned"
     book.write_text(data.default_corpus(15), encoding="utf-8")

@@ -33,6 +33,7 @@ def test_a_rows_last_group_may_be_shorter():
     assert ours.groups == 9
 
 
+@pytest.mark.costly
 def test_distilgpt2_has_the_perplexities_that_transformers_gives_and_the_lesson_quotes():
     name = "distilbert/distilgpt2"
     out = compmath.run(364, modelo=name, barrido=[4, 5])

@@ -56,6 +56,7 @@ def test_a_rewound_cache_gives_the_logits_of_a_fresh_pass():
         np.testing.assert_allclose(cached(ids, m), gpt([ids]).data[0, -m:], atol=1e-12)
 
 
+@pytest.mark.costly
 def test_distilgpt2_drafts_the_text_that_gpt2_writes_alone():
     name, text = "openai-community/gpt2", "The derivative of a function measures"
     out = compmath.run(365, modelo=name, texto=text, temperatura=0)

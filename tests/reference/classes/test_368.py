@@ -22,6 +22,7 @@ def test_the_circuit_is_two_of_pytorchs_attentions():
     np.testing.assert_allclose(lab(368, "idea").circuit(ids, V, beta)[0], p[1:], atol=1e-12)
 
 
+@pytest.mark.costly
 def test_gpt2s_induction_heads_and_few_shot_answer():
     name, text = "openai-community/gpt2", "France: Paris, Japan: Tokyo, Egypt: Cairo, Italy:"
     out = compmath.run(368, modelo=name, texto=text).publicado
@@ -42,3 +43,11 @@ def test_gpt2s_induction_heads_and_few_shot_answer():
 def test_a_prompt_past_the_context_is_refused(english):
     with pytest.raises(InputError, match="1024 fit"):
         compmath.run(368, modelo="distilbert/distilgpt2", texto=" a" * 1100)
+
+
+def test_a_short_parity_is_learned_with_and_without_a_scratchpad():
+    out = compmath.run(368, bits=3, pasos=200).paridad
+    running = np.bitwise_xor.accumulate([int(bit) for bit in out.pregunta.removesuffix("=")])
+    assert out.escribe_con_borrador == "".join(map(str, running))
+    assert len(out.escribe_directo) == 1
+    assert out.exactitud_con_borrador == 1

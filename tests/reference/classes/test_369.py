@@ -9,6 +9,7 @@ from tests.support import lab
 
 
 @pytest.mark.parametrize("name", ["distilbert/distilgpt2", "HuggingFaceTB/SmolLM2-135M"])
+@pytest.mark.costly
 def test_the_lens_and_a_patch_are_those_of_transformers(name):
     out = compmath.run(369, modelo=name, texto="The keys here", contraste="The key here")
     model = hf.AutoModelForCausalLM.from_pretrained(name).float().requires_grad_(False)

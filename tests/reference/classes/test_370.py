@@ -5,6 +5,7 @@ from scipy import optimize, special
 from sklearn.linear_model import LogisticRegression
 
 import compmath
+from tests.support import lab
 from tests.support import CLASSES
 
 REF, R, BETA = np.array([0.5, 0.2, 0.3]), np.array([-0.5, 1.0, 0.2]), 0.7
@@ -48,3 +49,9 @@ def test_both_gradients_match_pytorch():
         ours = idea.policy_gradient(start, REF, R, BETA, special.softmax(start), baseline)
         np.testing.assert_allclose(ours, dJ)
     np.testing.assert_allclose(idea.dpo_gradient(start, REF, W, BETA), dL)
+
+
+def test_a_strict_judge_always_prefers_the_better_answer_and_splits_a_tie():
+    ref, r = np.array([0.5, 0.3, 0.2]), np.array([1.0, 0, 1])
+    W = lab(370, "routes").verdicts(ref, r, None, True, np.random.RandomState(0))
+    np.testing.assert_allclose(W, [[0.25, 0.3, 0.1], [0, 0.09, 0], [0.1, 0.12, 0.04]])
