@@ -124,9 +124,14 @@ def _mentions(
     return []
 
 
+@cache
+def _folded(lesson: str) -> list[tuple[str, str]]:
+    return [(line, fold(line)) for line in _prose(lesson)]
+
+
 def _in_lesson(lesson: str, pattern: re.Pattern[str]) -> Iterator[tuple[Place, str]]:
-    for line in _prose(lesson):
-        if found := pattern.search(folded := fold(line)):
+    for line, folded in _folded(lesson):
+        if found := pattern.search(folded):
             words, at = line.lstrip("#").split(), len(folded[: found.start()].split())
             if line.startswith("##"):
                 yield Place.HEADING, " ".join(words)

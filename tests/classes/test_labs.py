@@ -8,6 +8,7 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from compmath.course import golden
+from compmath.course.problems import flaws
 from compmath.course.running import Job, load_lab, run_job
 from compmath.course.schema import input_schema
 from compmath.lab.encoding import dumps
@@ -29,6 +30,11 @@ def test_default_run_matches_its_golden_and_can_be_shown(course_class):
     for lang in LANGUAGES:
         Console(file=(screen := io.StringIO()), width=80).print(result_screen(result, lang))
         assert max(map(cell_len, screen.getvalue().splitlines())) <= 80
+
+
+@every_class
+def test_its_problems_have_no_flaw_that_verify_looks_for(course_class):
+    assert flaws(course_class) == []
 
 
 def _unbounded(schema):

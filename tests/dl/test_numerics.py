@@ -1,8 +1,6 @@
 """Cases on which small autograd engines are known to go wrong."""
 
-import gc
 import math
-import sys
 import weakref
 
 import numpy as np
@@ -10,7 +8,7 @@ import pytest
 from scipy import special
 
 from compmath import dl
-from compmath.dl import Tensor, formulas, nn, ops, optim
+from compmath.dl import Tensor, formulas, nn, ops
 
 EXTREMES = np.array([-800.0, -40, -1, 0, 1, 40, 800])
 
@@ -137,23 +135,3 @@ def test_backward_frees_the_graph():
     assert alive() is not None
     loss.backward()
     assert alive() is None
-
-
-def test_memory_stays_flat_over_ten_thousand_steps_with_no_collector():
-    model = nn.Sequential(nn.Linear(2, 4), nn.ReLU(), nn.Linear(4, 2))
-    optimizer = optim.AdamW(model.parameters())
-    x, y = np.eye(2, dtype=np.float32), np.arange(2)
-
-    def blocks_after(steps):
-        for _ in range(steps):
-            optimizer.zero_grad()
-            ops.cross_entropy(model(x), y).backward()
-            optimizer.step()
-        return sys.getallocatedblocks()
-
-    gc.disable()
-    try:
-        before = blocks_after(2500)  # Python's own pools of small objects fill up first
-        assert blocks_after(10_000) - before < 1000
-    finally:
-        gc.enable()

@@ -27,7 +27,8 @@ def _judges(course_class):
 
 @every_exercise
 def test_it_is_proved(course_class):
-    assert flaws(course_class, SEEDS) == []
+    """tests/slow/test_exercises.py has the other seeds."""
+    assert flaws(course_class, SEEDS[:1]) == []
 
 
 @every_exercise

@@ -39,8 +39,8 @@ def sit(answers, seed=0, retry=False):
         return [mark for marks in quiz.marks for mark in marks], as_text(shown + quiz.summary(""))
 
 
-def quiz_own(own, *args, answers=""):
-    return cli("quiz", 901, "--classes", own.parent, "--lang", "en", *args, input=answers)
+def quiz_own(own, *args, answers="", run=called):
+    return run("quiz", 901, "--classes", own.parent, "--lang", "en", *args, input=answers)
 
 
 @pytest.mark.parametrize("seed", RELEASED)
@@ -151,7 +151,7 @@ def test_a_broken_file_is_one_line_in_quiz_and_fails_verify(own):
     verify = "verify", 901, "--classes", own.parent
     assert cli(*verify, "--update").returncode == 0
     (own / "problems.py").write_text("PROBLEMS = []\nnope\n")
-    done, verified = quiz_own(own), cli(*verify)
+    done, verified = quiz_own(own, run=cli), cli(*verify)
     assert (done.returncode, done.stderr.count("\n"), verified.returncode) == (1, 1, 1)
     assert "problems.py:2 is broken: NameError" in done.stderr
     assert "NameError" in verified.stdout + verified.stderr

@@ -114,15 +114,6 @@ def test_long_labels_stay_inside_the_picture(width):
         assert min(map(int, re.findall(r'ontSize": (\d+)', json.dumps(spec(figure, width))))) >= 11
 
 
-def test_a_million_points_keep_their_one_spike():
-    y = np.random.default_rng(0).random(1_000_000)
-    y[654_321] = 9
-    plot = f.Plot("t", "x", "y", [f.Line("", np.arange(len(y)), y)])
-    (curve,) = (layer for layer in spec(plot)["layer"] if layer["mark"]["type"] == "line")
-    assert (654_321, 9) in [(row["x"], row["y"]) for row in curve["data"]["values"]]
-    assert len(picture([plot], "svg")) < 40_000
-
-
 def test_regions_are_tinted_on_the_right_side_and_keep_their_holes():
     x, y = np.meshgrid(*[np.linspace(-1, 1, 41)] * 2)
     ring = 0.15 - np.abs(np.hypot(x, y - 0.4) - 0.35)

@@ -1,4 +1,4 @@
-"""What holds for the problems of every class. `-k 313` runs one class's."""
+"""What holds for the problems of every class, over forty seeds. `-k 313` runs one class's."""
 
 import re
 from collections import defaultdict
