@@ -1,6 +1,8 @@
 """The table of commands. Each is imported only when it is used, or listed by --help."""
 
+import errno
 import os
+import sys
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
@@ -101,6 +103,10 @@ class LazyCommands(TyperGroup):
         except CompmathError as error:
             print_error(str(error))
             raise typer.Exit(error.exit_code) from None
+        except OSError as error:
+            if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
+                error.errno = errno.EPIPE  # Windows's closed pipe, on which Typer then ends quietly
+            raise
 
 
 app = typer.Typer(

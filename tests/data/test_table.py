@@ -20,7 +20,7 @@ DAYS = np.array(["2024-01-15", "2024-02-03", "2023-12-30"], "datetime64[D]").ast
 @pytest.fixture
 def read(tmp_path):
     def read(text, /, encoding="utf-8", **options):
-        path = tmp_path / "datos [1]*.csv"
+        path = tmp_path / "datos [1].csv"
         path.write_bytes(text.encode(encoding))
         return read_table(path, **options)
 

@@ -167,7 +167,7 @@ LAYOUTS = {
         ["ana", "eva"],
     ),
     "a zip and its folder": ({"Ana/a.py": S, "Ana.zip": zipped({"a.py": S})}, ["Ana"]),
-    "names that differ by little": ({"Ana/a.py": S, "ana /a.py": S}, ["Ana", "ana (2)"]),
+    "names that differ by little": ({"Ana/a.py": S, "ana\xa0/a.py": S}, ["Ana", "ana (2)"]),
 }
 
 

@@ -2,6 +2,7 @@
 
 import json
 import linecache
+import os
 
 import pytest
 
@@ -57,6 +58,7 @@ def test_it_displays_itself_with_prints_as_text():
         compmath.check(321, [0.5, 0.5])
 
 
+@pytest.mark.skipif(os.name == "nt", reason="no timers there: the stop button ends the loop")
 def test_an_endless_loop_gets_a_verdict(monkeypatch):
     monkeypatch.setattr("compmath.practice.in_notebook.SECONDS", 0.1)
     assert "Se agotó el tiempo" in repr(compmath.check(321, function_of(ENDLESS)))

@@ -105,6 +105,7 @@ class Attempt:
             self.printed,  # pyright: ignore[reportArgumentType]
             encoding="utf-8",
             errors="replace",
+            newline="\n",
             write_through=True,
         )
         loader = Loader(self.modules)
