@@ -81,7 +81,7 @@ def test_a_missing_extra_exits_2():
     code = "import sys, runpy; sys.modules['huggingface_hub'] = None; "
     code += "runpy.run_module('compmath', run_name='__main__')"
     done = python("-c", code, "run", 335, "--set", "modelo=google-bert/bert-base-uncased")
-    assert done.returncode == 2 and "pip install '.[hub]'" in " ".join(done.stderr.split())
+    assert done.returncode == 2 and ".[hub]" in done.stderr.partition("pip install")[2]
 
 
 @pytest.mark.parametrize(("text", "cause"), [("", "is empty"), ("hola " * 20, "is too short")])

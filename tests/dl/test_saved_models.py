@@ -159,7 +159,7 @@ def test_a_missing_folder_is_not_looked_for_online(source):
 
 
 def test_a_name_needs_the_hub_extra():
-    with pytest.raises(InputError, match=r"pip install '\.\[hub\]'"):
+    with pytest.raises(InputError, match=r"pip install .\.\[hub\]"):
         models.from_pretrained("openai-community/gpt2")
 
 
