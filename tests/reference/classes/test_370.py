@@ -5,8 +5,7 @@ from scipy import optimize, special
 from sklearn.linear_model import LogisticRegression
 
 import compmath
-from tests.support import lab
-from tests.support import CLASSES
+from tests.support import CLASSES, lab
 
 REF, R, BETA = np.array([0.5, 0.2, 0.3]), np.array([-0.5, 1.0, 0.2]), 0.7
 GIVEN = {"referencia": 10 * REF, "recompensas": R, "utilidad": [1, 0, 2], "beta": BETA}
