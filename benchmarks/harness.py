@@ -37,6 +37,13 @@ def race(
     return {name: statistics.median(times) for name, times in samples.items()}
 
 
+def once(work: Work) -> tuple[float, object]:
+    """The seconds that one call takes, and what it returns: for work too long to repeat."""
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
 def process(*command: str) -> Work:
     """A whole process, as a side for `race`. It must exit with 0; the call returns its output."""
     return lambda: subprocess.run(command, check=True, capture_output=True, text=True).stdout

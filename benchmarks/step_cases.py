@@ -1,4 +1,4 @@
-"""The networks that `training_step` times. Each is built by the same code in both libraries."""
+"""The networks that `training_step` times. PyTorch and `dl` build and train them by the same code."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,24 +6,47 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import torch
-
-from benchmarks import step_autograd
-from compmath.dl import models
 
 
 @dataclass(frozen=True)
 class Case:
     name: str
-    build: Callable[[Any], Any]  # from `compmath.dl.nn` or `torch.nn` to a model that gives logits
-    functional: Callable[[dict[str, Any], np.ndarray], Any]  # the same, for HIPS autograd
+    build: Callable[[Any, Any], Any]  # from a library's `nn` and GPT to a model that gives logits
+    kind: str  # the same network, as a function of `step_jax`
+    options: tuple[Any, ...]  # and its other arguments
     x: np.ndarray
     y: np.ndarray
+    dtype: str = "float32"
+
+    def batch(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.x.astype(self.dtype) if self.x.dtype.kind == "f" else self.x, self.y
+
+
+def stepper(
+    torch: Any, model: Any, case: Case, start: dict[str, Any], lr: float, **options: bool
+) -> Callable[[], float]:
+    """A function that takes one AdamW step and returns the loss before it."""
+    model.to(getattr(torch, case.dtype))
+    model.load_state_dict({key: torch.from_numpy(value) for key, value in start.items()})
+    optimizer = torch.optim.AdamW(model.parameters(), lr, **options)
+    x, y = map(torch.from_numpy, case.batch())
+
+    def step() -> float:
+        optimizer.zero_grad()
+        logits = model(x)
+        loss = torch.nn.functional.cross_entropy(
+            logits.flatten(0, 1) if logits.ndim > 2 else logits, y
+        )
+        loss.backward()
+        optimizer.step()
+        return loss.item()
+
+    return step
 
 
 def _data(shape: tuple[int, ...], classes: int) -> tuple[np.ndarray, np.ndarray]:
     rng = np.random.RandomState(0)
-    return rng.standard_normal(shape).astype(np.float32), rng.randint(0, classes, shape[0])
+    return rng.standard_normal(shape), rng.randint(0, classes, shape[0])
 
 
 def _dense(nn: Any, widths: list[int]) -> list[Any]:
@@ -33,8 +56,9 @@ def _dense(nn: Any, widths: list[int]) -> list[Any]:
 def mlp(widths: list[int], batch: int) -> Case:
     return Case(
         f"MLP {'-'.join(map(str, widths))}, batch {batch}",
-        lambda nn: nn.Sequential(*_dense(nn, widths)),
-        step_autograd.feed_forward,
+        lambda nn, _: nn.Sequential(*_dense(nn, widths)),
+        "feed_forward",
+        (),
         *_data((batch, widths[0]), widths[-1]),
     )
 
@@ -44,7 +68,7 @@ def cnn(
 ) -> Case:
     """Blocks of convolution, ReLU and 2×2 max pooling, then dense layers."""
 
-    def build(nn: Any) -> Any:
+    def build(nn: Any, _: Any) -> Any:
         layers, size = [], side
         for (a, b), padding in zip(pairwise(channels), paddings, strict=True):
             layers += [nn.Conv2d(a, b, kernel, padding=padding), nn.ReLU(), nn.MaxPool2d(2)]
@@ -54,7 +78,8 @@ def cnn(
     return Case(
         f"CNN {'-'.join(map(str, channels + dense))} on {side}×{side}, batch {batch}",
         build,
-        lambda weights, x: step_autograd.feed_forward(weights, x, paddings),
+        "feed_forward",
+        (paddings,),
         *_data((batch, channels[0], side, side), dense[-1]),
     )
 
@@ -62,7 +87,7 @@ def cnn(
 def recurrent(kind: str, n_in: int, hidden: int, steps: int, batch: int) -> Case:
     """An LSTM or a GRU whose last output is classified."""
 
-    def build(nn: Any) -> Any:
+    def build(nn: Any, _: Any) -> Any:
         class Classifier(nn.Module):
             def __init__(self) -> None:
                 super().__init__()
@@ -77,61 +102,24 @@ def recurrent(kind: str, n_in: int, hidden: int, steps: int, batch: int) -> Case
     return Case(
         f"{kind} {n_in}-{hidden}, {steps} steps, batch {batch}",
         build,
-        step_autograd.lstm if kind == "LSTM" else step_autograd.gru,
+        kind.lower(),
+        (),
         *_data((batch, steps, n_in), 10),
     )
-
-
-class TorchGPT(torch.nn.Module):
-    """`models.GPT` from PyTorch's own layers, with the same state_dict."""
-
-    def __init__(self, vocabulary: int, length: int, width: int, heads: int, layers: int) -> None:
-        super().__init__()
-        nn = torch.nn
-        self.tokens, self.positions = nn.Embedding(vocabulary, width), nn.Embedding(length, width)
-        self.layers = nn.ModuleList(
-            nn.TransformerEncoderLayer(
-                width, heads, 4 * width, 0.0, nn.GELU("tanh"), batch_first=True, norm_first=True
-            )
-            for _ in range(layers)
-        )
-        self.norm = nn.LayerNorm(width)
-        self.mask = nn.Transformer.generate_square_subsequent_mask(length)
-
-    def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        x = self.tokens(ids) + self.positions.weight
-        for layer in self.layers:
-            x = layer(x, self.mask, is_causal=True)
-        return torch.nn.functional.linear(self.norm(x), self.tokens.weight)
 
 
 def gpt(
     layers: int, width: int, length: int, batch: int, heads: int = 4, vocabulary: int = 64
 ) -> Case:
     ids = np.random.RandomState(0).randint(0, vocabulary, (batch, length + 1))
-    sizes = vocabulary, length, width, heads, layers
     return Case(
         f"GPT {layers}×{width}, {length} tokens, batch {batch}",
-        lambda nn: TorchGPT(*sizes) if nn is torch.nn else models.GPT(*sizes),
-        lambda weights, x: step_autograd.gpt(weights, x, heads, layers),
+        lambda _, model: model(vocabulary, length, width, heads, layers),
+        "gpt",
+        (heads, layers),
         ids[:, :-1].copy(),
         ids[:, 1:].ravel(),
     )
-
-
-def lab_sizes() -> list[Case]:
-    return [
-        mlp([2, 16, 16, 2], 32),
-        mlp([20, 128, 128, 2], 64),
-        cnn(8, [1, 8, 16], 3, [1, 1], [10], 32),
-        cnn(8, [1, 16, 32], 3, [1, 1], [64, 10], 64),
-        recurrent("LSTM", 4, 16, 50, 32),
-        recurrent("LSTM", 8, 32, 20, 32),
-        recurrent("GRU", 4, 16, 50, 32),
-        recurrent("GRU", 8, 32, 20, 32),
-        gpt(2, 32, 16, 16),
-        gpt(2, 64, 32, 16),
-    ]
 
 
 def large_sizes() -> list[Case]:
@@ -146,7 +134,7 @@ def large_sizes() -> list[Case]:
 
 def random_sizes(seed: int) -> list[Case]:
     """One network of each kind, near the labs' sizes, with shapes that nobody tuned for."""
-    n = np.random.RandomState(seed).randint
+    n: Any = np.random.RandomState(seed).randint
     return [
         mlp([n(2, 65), n(8, 129), n(8, 129), n(2, 11)], n(8, 129)),
         cnn(n(8, 15), [n(1, 4), n(4, 17), n(8, 33)], 3, [1, 1], [n(2, 11)], n(8, 65)),
