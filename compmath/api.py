@@ -17,7 +17,14 @@ from compmath.language import Lang, chosen, speaking
 from compmath.practice.settings import read_settings, workspace_root
 
 
-def run(lab: int | str, /, *, classes: Sequence[str | PathLike[str]] = (), **params: Any) -> Any:
+def run(
+    lab: int | str,
+    /,
+    *,
+    lang: Lang | None = None,
+    classes: Sequence[str | PathLike[str]] = (),
+    **params: Any,
+) -> Any:
     """Run a class's lab and return its typed output, at full precision.
 
     `compmath.run(313, Whh=1.5).estado_final`. In a notebook the output displays with its figures.
@@ -29,6 +36,10 @@ def run(lab: int | str, /, *, classes: Sequence[str | PathLike[str]] = (), **par
     course_class = select_one(discover(list(map(Path, folders)), remembered), str(lab))
     loaded = load_lab(course_class)
     edition = chosen() or settings.lang
+    if lang is not None and "lang" in loaded.params.model_fields:  # an own lab's parameter wins
+        params["lang"] = lang
+    elif lang:
+        edition = "en" if lang.lower() == "en" else "es"
     with speaking(edition):
         given = validate(loaded.params, params)
         output = loaded.execute(given)

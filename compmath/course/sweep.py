@@ -10,6 +10,7 @@ import numpy as np
 from compmath.course.catalog import CourseClass
 from compmath.course.running import Job, Result, load_lab
 from compmath.errors import InputError, nearest
+from compmath.lab.encoding import rounded
 from compmath.lab.figures import Bars, Figure, Line, Plot
 from compmath.lab.inputs import find_key, require_key, split_assignment, validate
 from compmath.lab.layout import Layout, join, layout_of
@@ -92,7 +93,7 @@ def table(sweep: Sweep, results: Sequence[Result]) -> tuple[list[dict[str, Any]]
     changing = {
         path: layout
         for path, layout in sweep.columns.items()
-        if sweep.chosen or any(row[path] != rows[0][path] for row in rows)
+        if sweep.chosen or _tells_something(path, sweep.key, rows)
     }
     fields = {sweep.key: swept} | (changing or sweep.columns) | {sweep.key: swept}
     rows = [{path: row[path] for path in fields} for row in rows]
@@ -114,6 +115,12 @@ def figures(sweep: Sweep, rows: list[dict[str, Any]], layout: Layout) -> list[Fi
         else:
             drawn.append(Bars(title, path, [str(value) for value in x], {"": y}, log=log))
     return drawn
+
+
+def _tells_something(path: str, key: str, rows: Sequence[Mapping[str, Any]]) -> bool:
+    """Whether an output changes, other than by repeating the parameter that is swept."""
+    repeats = path.endswith(f".{key}") and all(row[path] == rounded(row[key]) for row in rows)
+    return not repeats and any(row[path] != rows[0][path] for row in rows)
 
 
 def _spaced(text: str, layout: Layout) -> list[Any]:

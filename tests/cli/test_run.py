@@ -154,6 +154,17 @@ def test_sweep_values(spec, values):
     )
 
 
+@pytest.mark.parametrize("spec", ["Whh=0.5:1.5:3", "Whh=0:1:4"])
+def test_a_sweep_leaves_out_an_output_that_repeats_its_parameter(spec):
+    shown = called("run", 313, "--sweep", spec).stdout
+    assert "parametros.Whh" not in shown and "gradientes.Whh" in shown
+
+
+def test_a_run_from_python_takes_the_edition():
+    with pytest.raises(InputError, match="is not a number"):
+        compmath.run(313, lang="en", Whh="x")
+
+
 def test_a_failed_point_does_not_stop_a_sweep():
     done = called("run", 313, "--sweep", "Whh=[0, 1e9, 0.9]")
     assert (done.returncode, "Whh=1000000000" in done.stderr) == (1, True)
