@@ -53,7 +53,7 @@ def screens(
             if event == "h":
                 extra = list(hint_lines(current, workspace.take_hint(current), lang))
             elif event == "l":
-                extra = list(progress_lines(workspace.states(), lang, every=True))
+                extra = _listed(workspace, current, lang)
             else:
                 verdict = list(_checked(workspace, current, runner, lang))
         except (InputError, LabError) as error:  # the next save may put it right
@@ -63,6 +63,16 @@ def screens(
         above = fitted(verdict, VERDICT_ROWS + 2 - height([*below, footer]))
         body = extra if event == "l" and extra else [*above, *below]
         yield [*body, Line(), footer]
+
+
+def _listed(workspace: Workspace, current: CourseClass, lang: Lang) -> list[Line]:
+    """As much of the list around `current` as fits the screen, and the total."""
+    *rows, gap, total = progress_lines(workspace.states(), lang, every=True)
+    if len(rows) > (room := VERDICT_ROWS - 2):
+        here = next((i for i, row in enumerate(rows) if f" {current.id} " in row.text), 0)
+        start = max(0, min(here - room // 2, len(rows) - room))
+        rows = [*rows[start : start + room], Line("  … compmath progress --all", "dim")]
+    return [*rows, gap, total]
 
 
 def _checked(

@@ -196,6 +196,14 @@ def test_check_outlives_an_endless_loop(softmax, monkeypatch):
     assert "Se agotó el tiempo" in result.stdout
 
 
+@pytest.mark.parametrize("number", [297, 321, 372])
+def test_watch_lists_on_one_screen_what_is_around_the_exercise(tmp_path, monkeypatch, number):
+    monkeypatch.setattr("compmath.practice.watching.events", lambda *_: iter("l"))
+    compmath("init", tmp_path / "all")
+    shown = compmath("watch", number, "--dir", tmp_path / "all").stdout.strip()
+    assert f"○ {number} " in shown and len(shown.splitlines()) < 24
+
+
 @pytest.mark.skipif(os.name == "nt", reason="keys come from the console there, never from a pipe")
 def test_watch_follows_saves_and_keys(folder, softmax, request):
     hand_in(folder, {"semana/mio.py": "x = 1"})
