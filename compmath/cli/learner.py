@@ -42,8 +42,8 @@ _GONE = Text(
     "The classes in {} are gone. Say where: compmath init {} --classes DIR",
 )
 _IS_PROJECT = Text(
-    "Esta carpeta es un proyecto. Usa: compmath project check",
-    "This folder is a project. Use: compmath project check",
+    "Esta carpeta es un proyecto. Usa: compmath project guide, check o hint",
+    "This folder is a project. Use: compmath project guide, check or hint",
 )
 _NO_EXERCISES = Text(
     "No hay ejercicios en {}. Ve a la carpeta de tus ejercicios, indícala con --dir o crea una "

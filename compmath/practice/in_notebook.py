@@ -88,6 +88,13 @@ def check(
     classes: Sequence[str | os.PathLike[str]] = (),
 ) -> Checked:
     """Check your function as `compmath check` would: `compmath.check(321, softmax)`."""
+    if callable(exercise):
+        raise InputError(
+            Text(
+                "La clase va primero, y luego la función: compmath.check(321, softmax)",
+                "The class goes first, then the function: compmath.check(321, softmax)",
+            )
+        )
     if not callable(function):
         raise InputError(
             Text(

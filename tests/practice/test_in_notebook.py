@@ -56,6 +56,8 @@ def test_it_displays_itself_with_prints_as_text():
     assert "&lt;b&gt;" in checked._repr_html_()
     with pytest.raises(InputError, match="the function itself"):
         compmath.check(321, [0.5, 0.5])
+    with pytest.raises(InputError, match="class goes first"):
+        compmath.check(abs, 321)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="no timers there: the stop button ends the loop")

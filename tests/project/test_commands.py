@@ -28,6 +28,7 @@ def test_from_the_starters_to_the_first_milestone(tmp_path):
     verdicts = json.loads(project("check", "--json", cwd=folder, status=1))
     assert [(v["stage"], v["passed"]) for v in verdicts] == [(s.name, False) for s in STAGES]
     assert "Ahora escribe topological_order" in project("run", cwd=folder, status=1)
+    assert "project guide, check or hint" in cli("hint", cwd=folder).stderr
     assert "Pista 1/3" in project("hint", cwd=folder)
     assert "Hint 2/3" in project("hint", 1, "--lang", "en", cwd=folder)
 
