@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from compmath import dl
 from compmath.dl.recording import no_grad
 from compmath.dl.tensor import Tensor, TensorLike
 from compmath.errors import InputError
@@ -78,10 +79,12 @@ def gradcheck(
     def value() -> float:
         return loss().item()
 
-    centre = value()
-    for (i, x), analytic in zip(
-        checked.items(), _gradients(loss, [*checked.values()]), strict=True
-    ):
+    total, found = loss(), [None] * len(checked)
+    if total.requires_grad:  # no `grad` changes, and no graph that `func` reaches is freed
+        found = dl.autograd.grad(total, checked.values(), retain_graph=True, allow_unused=True)
+    centre = total.item()
+    for (i, x), gradient in zip(checked.items(), found, strict=True):
+        analytic = np.zeros(x.shape) if gradient is None else gradient.array
         right = (_nudged(value, x.array, eps) - centre) / eps
         left = (centre - _nudged(value, x.array, -eps)) / eps
         central = (left + right) / 2
@@ -96,17 +99,3 @@ def gradcheck(
                 f"finite differences give {central[at]:.9g}."
             )
     return True
-
-
-def _gradients(loss: Callable[[], Tensor], leaves: list[Tensor]) -> list[np.ndarray]:
-    """∂loss/∂leaf for each leaf, leaving its `grad` as it was."""
-    before = [x.grad for x in leaves]
-    try:
-        for x in leaves:
-            x.grad = None
-        if (total := loss()).requires_grad:
-            total.backward()
-        return [np.zeros(x.shape) if x.grad is None else np.asarray(x.grad) for x in leaves]
-    finally:
-        for x, grad in zip(leaves, before, strict=True):
-            x.grad = grad

@@ -39,6 +39,19 @@ def test_a_failure_names_the_input_and_the_element():
         gradcheck(lambda a, n, b: (a * n, b * b.detach()), (a, 3, b))
 
 
+def test_an_input_may_be_the_result_of_an_op():
+    assert gradcheck(ops.sin, 2 * Tensor([1.0, 3], True))
+
+
+def test_other_gradients_and_graphs_are_left_alone():
+    w = Tensor([1.0, 3], True)
+    y = w.exp()
+    assert gradcheck(lambda x: x * y, Tensor([0.5, 2], True))
+    assert w.grad is None
+    y.sum().backward()
+    assert np.array_equal(np.asarray(w.grad), np.exp([1, 3]))
+
+
 def test_a_result_cut_off_from_the_graph_fails():
     assert not gradcheck(Tensor.detach, Tensor([1.0], True), raise_exception=False)
 
