@@ -76,8 +76,9 @@ def load(path: str | Path, map_location: Any = None, *, weights_only: bool = Tru
 
 def _kind(value: Any) -> str | None:
     if isinstance(value, RealTensor):
-        return type(value).__name__.lower() + " with gradient" * value.requires_grad
-    return "array" if hasattr(value, "shape") else None
+        kind = "parameter" if isinstance(value, dl.nn.Parameter) else "tensor"
+        return kind + " with gradient" * value.requires_grad
+    return "array" if hasattr(value, "shape") and not isinstance(value, str) else None
 
 
 def _layout(value: Any, arrays: dict[str, np.ndarray]) -> Any:
@@ -107,8 +108,15 @@ def _rebuilt(layout: Any, arrays: dict[str, np.ndarray]) -> Any:
         tensor = tensor if kind.startswith("tensor") else dl.nn.Parameter(tensor, False)
         return tensor.requires_grad_(kind.endswith("gradient"))
     if kind == "dict":
-        return {_rebuilt(k, arrays): _rebuilt(v, arrays) for k, v in content}
+        return {_hashable(_rebuilt(k, arrays)): _rebuilt(v, arrays) for k, v in content}
     return {"list": list, "tuple": tuple}[kind](_rebuilt(item, arrays) for item in content)
+
+
+def _hashable(key: Any) -> Any:
+    """A key that was one of NumPy's numbers has come back as an array."""
+    if isinstance(key, tuple):
+        return tuple(map(_hashable, key))
+    return key.item() if isinstance(key, Array) else key
 
 
 def read(path: str | Path) -> tuple[dict[str, np.ndarray], str | None]:

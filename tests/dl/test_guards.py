@@ -190,6 +190,18 @@ def test_a_whole_checkpoint_resumes_the_same_training(tmp_path):
         dl.save({}, other)
 
 
+def test_whatever_is_saved_loads(tmp_path):
+    class Gain(nn.Parameter):
+        pass
+
+    labels, path = np.unique(["b", "a"]), tmp_path / "checkpoint"
+    counts = {np.int64(3): 1, (np.int64(0), "x"): 2}
+    dl.save({"gain": Gain(dl.ones(1)), "counts": counts, "labels": list(labels)}, path)
+    saved = dl.load(path)
+    assert isinstance(saved.pop("gain"), nn.Parameter)
+    assert saved == {"counts": {3: 1, (0, "x"): 2}, "labels": ["a", "b"]}
+
+
 def test_importing_and_computing_leave_the_process_as_it_was():
     code = """
 import ctypes, gc, os, sys, warnings
