@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -35,11 +36,24 @@ def leaf(
     return sharing(np.asarray(values).astype(dtype, copy=False)).requires_grad_(requires_grad)
 
 
+def _float_types(data: Any) -> set[np.dtype]:
+    """Those of the floats in nested lists. A float of Python's counts as the default type."""
+    if isinstance(data, Sequence):
+        one_of_each = dict(zip(map(type, data), data, strict=True)).values()
+        if len(data) and all(isinstance(item, Sequence) for item in one_of_each):
+            return _float_types(list(chain.from_iterable(data)))
+        items = one_of_each if all(map(np.isscalar, one_of_each)) else data
+        return set().union(*map(_float_types, items))
+    if (dtype := _wrapped(data).dtype).kind != "f":
+        return set()
+    return {dtype if hasattr(data, "dtype") else get_default_dtype()}
+
+
 def _natural(data: Any, array: np.ndarray) -> np.dtype:
-    """The type of `data` as a tensor: its own if it has one."""
-    while isinstance(data, Sequence) and len(data):
-        data = data[0]
-    return array.dtype if hasattr(data, "dtype") or array.dtype.kind != "f" else get_default_dtype()
+    """The type of `data` as a tensor: the widest float type in it, if it has any."""
+    if array.dtype.kind != "f":
+        return array.dtype
+    return np.result_type(*_float_types(data) or {get_default_dtype()})
 
 
 def tensor(data: Any, dtype: Any = None, **options: Any) -> Tensor:

@@ -82,7 +82,11 @@ class Normal:
     """The Gaussian of mean `loc` and standard deviation `scale`."""
 
     def __init__(self, loc: Any, scale: Any) -> None:
-        mean, spread = (ops.arguments.floats(creation.as_tensor(x)) for x in (loc, scale))
+        if isinstance(scale, int | float):  # a number takes the other one's float type
+            loc = creation.as_tensor(loc)
+        else:
+            scale = creation.as_tensor(scale)
+        mean, spread = map(ops.arguments.floats, ops.arguments.operands(loc, scale))
         shape = np.broadcast_shapes(mean.shape, spread.shape)
         self.loc = self.mean = mean.expand(shape)
         self.scale = self.stddev = spread.expand(shape)

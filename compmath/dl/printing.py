@@ -1,17 +1,33 @@
 """A tensor as text, laid out as PyTorch does."""
 
+import sys
 from typing import Any
 
 import numpy as np
 
 from compmath.dl.defaults import get_default_dtype
 
-_options: dict[str, Any] = {"precision": 4, "threshold": 1000, "edgeitems": 3, "linewidth": 80}
+_USUAL = {"precision": 4, "threshold": 1000, "edgeitems": 3, "linewidth": 80}
+_PROFILES = {
+    "default": _USUAL,
+    "short": _USUAL | {"precision": 2, "edgeitems": 2},
+    "full": _USUAL | {"threshold": sys.maxsize},
+}
+_options: dict[str, Any] = dict(_USUAL)
 
 
-def set_printoptions(precision: int | None = None, **options: Any) -> None:
-    """Takes `precision`, `threshold`, `edgeitems`, `linewidth` and `sci_mode`."""
-    _options.update(options, precision=_options["precision"] if precision is None else precision)
+def set_printoptions(
+    precision: int | None = None,
+    threshold: float | None = None,
+    edgeitems: int | None = None,
+    linewidth: int | None = None,
+    profile: str | None = None,
+    sci_mode: bool | None = None,
+) -> None:
+    """`profile` is "default", "short" or "full". The numbers that are given win over it."""
+    given = zip(_USUAL, (precision, threshold, edgeitems, linewidth), strict=True)
+    _options.update({} if profile is None else _PROFILES[profile], sci_mode=sci_mode)
+    _options.update((name, value) for name, value in given if value is not None)
 
 
 def _float_format(array: np.ndarray) -> str:

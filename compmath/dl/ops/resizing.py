@@ -14,7 +14,7 @@ from compmath.errors import InputError
 
 __all__ = ["interpolate", "pad"]
 
-_MODES: dict[str, Any] = {"reflect": "reflect", "replicate": "edge", "circular": "wrap"}
+_MODES: dict[str, Any] = {"reflect": "reflect", "replicate": "edge"}
 
 
 def pad(
@@ -28,17 +28,18 @@ def pad(
         )
     sides = [(0, 0)] * (x.ndim - len(pad) // 2) + list(zip(pad[-2::-2], pad[::-2], strict=True))
     added = [(max(before, 0), max(after, 0)) for before, after in sides]
+    left = tuple(slice(max(-a, 0), b if b < 0 else None) for a, b in sides)
     if mode == "constant":
         inside = tuple(slice(a, a + n) for (a, _), n in zip(added, x.shape, strict=True))
         y = np.ascontiguousarray(np.pad(x.array, added, constant_values=value or 0))
         padded = record(y, (x,), lambda grad: (grad[inside],), saved=())
+    elif mode == "circular":  # unlike the others, it wraps what the cut leaves
+        return moved(x, lambda array: np.pad(array[left], added, "wrap"))
     elif mode in _MODES:
         padded = moved(x, lambda array: np.pad(array, added, _MODES[mode]))
     else:
-        raise InputError(f"pad: mode is constant, {', '.join(_MODES)}, not {mode!r}.")
-    if min(pad, default=0) >= 0:
-        return padded
-    return padded[tuple(slice(max(-a, 0), b if b < 0 else None) for a, b in sides)].clone()
+        raise InputError(f"pad: mode is constant, circular, {', '.join(_MODES)}, not {mode!r}.")
+    return padded if min(pad, default=0) >= 0 else padded[left].clone()
 
 
 def interpolate(

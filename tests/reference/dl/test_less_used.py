@@ -60,6 +60,8 @@ def test_densities_and_entropies():
         x, kinds = library.tensor(POSITIVE), library.distributions
         cases = [
             (kinds.Normal(x - 1, x), x * x),
+            (kinds.Normal(x, 0.1), x * x),
+            (kinds.Normal(0.1, x), x * x),
             (kinds.Bernoulli(x / 3), (x > 1).double()),
             (kinds.Bernoulli(logits=x), (x > 1).double()),
             (kinds.Categorical(x), library.tensor([0, 3, 1])),
@@ -101,3 +103,32 @@ def test_the_number_of_windows():
 def test_a_range_from_anywhere_by_any_step():
     for bounds in [(2, 11, 3), (1.5, -2.0, -0.5)]:
         assert dl.arange(*bounds).tolist() == torch.arange(*bounds).tolist()
+
+
+@pytest.mark.parametrize("mode", ["constant", "reflect", "replicate", "circular"])
+def test_padding_one_side_and_cutting_the_other(mode):
+    agree(dl.nn.functional.pad, torch.nn.functional.pad, (2, 3, 5), pad=(-1, 2), mode=mode)
+
+
+def test_a_list_takes_the_widest_float_type_in_it():
+    def made(library):
+        single, double = (library.tensor(0.1, dtype=t) for t in (library.float32, library.float64))
+        items = [1, 0.1, np.int64(1), np.float32(0.1), np.float64(0.1), single, double]
+        return [library.tensor([[a, a], [b, a]]) for a in items for b in items]
+
+    for ours, theirs in zip(made(dl), made(torch), strict=True):
+        close(ours, theirs)
+
+
+@pytest.mark.parametrize(
+    "options", [{"profile": "full"}, {"profile": "short"}, {"precision": 1, "threshold": None}]
+)
+def test_print_options(options):
+    def printed(library):
+        library.set_printoptions(**options)
+        try:
+            return str(library.arange(1001) / 1001 + 1).split()
+        finally:
+            library.set_printoptions(profile="default")
+
+    assert printed(dl) == printed(torch)
