@@ -54,29 +54,11 @@ _CONTENTS = {
 _HOME = {name: home for home, names in _CONTENTS.items() for name in names.split()}
 _TYPED = {"Float": "float32", "Double": "float64", "Long": "int64", "Int": "int32", "Bool": "bool"}
 _DTYPES = {
-    **{
-        name: name
-        for name in [
-            "float16",
-            "float32",
-            "float64",
-            "int8",
-            "int16",
-            "int32",
-            "int64",
-            "uint8",
-            "bool",
-        ]
-    },
-    "half": "float16",
-    "float": "float32",
-    "double": "float64",
-    "short": "int16",
-    "int": "int32",
-    "long": "int64",
-}
+    "half": "float16", "float": "float32", "double": "float64", "short": "int16", "int": "int32",
+    "long": "int64", "int8": "int8", "uint8": "uint8", "bool": "bool",
+}  # fmt: skip
 _VALUES = {
-    **{name: np.dtype(dtype) for name, dtype in _DTYPES.items()},
+    **{name: np.dtype(dtype) for short, dtype in _DTYPES.items() for name in (short, dtype)},
     **{name: getattr(math, name) for name in ("pi", "e", "inf", "nan")},
     "Size": Size,
     "dtype": np.dtype,

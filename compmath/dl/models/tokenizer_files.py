@@ -33,16 +33,14 @@ Document = dict[str, Any]
 def load_tokenizer(name_or_folder: str | Path) -> Tokenizer:
     """The tokenizer that belongs to a model. One trained by this library needs no extra."""
     document = read_json(name_or_folder, "tokenizer.json")
-    return _ours(document) or PublishedTokenizer(
-        locate(name_or_folder, "tokenizer.json"), name_or_folder
-    )
+    return _ours(document) or PublishedTokenizer(name_or_folder)
 
 
 class PublishedTokenizer:
     """Any tokenizer.json, run by `tokenizers`. It adds no token of its own, not even [CLS]."""
 
-    def __init__(self, path: Path, source: str | Path | None = None) -> None:
-        self._source = source or path.parent
+    def __init__(self, name_or_folder: str | Path) -> None:
+        self._source, path = name_or_folder, locate(name_or_folder, "tokenizer.json")
         with needs_extra("hub"):
             import tokenizers
 
