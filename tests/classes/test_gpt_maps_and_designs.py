@@ -51,6 +51,15 @@ def test_another_design_is_named_and_run_by_the_library(tmp_path, name, value):
     assert out.el_futuro_no_influye and out.cuenta_de_parametros
 
 
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("rms_norm", True), ("bias", False), ("num_kv_heads", 1), ("activation", "swiglu")],
+)
+def test_a_part_of_llamas_is_named_and_not_counted(tmp_path, name, value):
+    out = compmath.run(336, **saved(tmp_path, **{name: value}))
+    assert (out.cuenta_de_parametros, out.distinto_de_gpt2) == (None, [f"{name}={value}"])
+
+
 def test_maps_say_how_many_tokens_they_leave_out(tmp_path):
     given = saved(tmp_path)
     out, figures = drawn(**given)

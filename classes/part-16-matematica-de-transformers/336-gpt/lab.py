@@ -1,5 +1,6 @@
 """A GPT learns to predict the next token, and writes. The same code runs the published GPT-2."""
 
+from collections.abc import Sized
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,9 @@ from pydantic import Field
 from compmath import data, dl
 from compmath.dl import models
 from compmath.dl.tokenizer import BytePairTokenizer, Tokenizer
-from compmath.lab import Array, Check, Output, Plotted, Seed, Texts, Verbatim, limit, main, require
+from compmath.lab import Check, Output, Plotted, Seed, Texts, Verbatim, limit, main, require
 from compmath.lab.figures import Figure, Gallery, Heatmap, HLine, Line, Plot
+from compmath.tasks import language_models as lm
 from compmath.tasks import small_transformers as small
 from compmath.tasks.attention_maps import only_past
 
@@ -43,7 +45,7 @@ class Inputs(small.TrainOrLoad):
         )
         limit("lote × contexto", self.lote * self.contexto, 4096)
 
-    def check_fit(self, ids: Array, context: int, layers: int, heads: int) -> None:
+    def check_fit(self, ids: Sized, context: int, layers: int, heads: int) -> None:
         too_long = "long_text" if self.modelo else "short_context"
         require(len(ids) <= context, T(too_long, n=len(ids), context=context))
         require(self.capa <= layers, T("no_such", name="capa", n=self.capa, most=layers))
@@ -64,18 +66,18 @@ class Results(Output):
     tokens_fuera_del_mapa: int | None
     distinto_de_gpt2: list[Verbatim] | None
     el_futuro_no_influye: Check
-    cuenta_de_parametros: Check
+    cuenta_de_parametros: Check | None
     coincide_con_la_biblioteca: Check | None
 
 
 def continued(p: Inputs, gpt: models.GPT, tokenizer: Tokenizer, text: str) -> Results:
     """What any GPT, trained here or published, makes of the prompt."""
-    c, weights, ids = gpt.config, gpt.count_parameters(), reading.encoded(text, tokenizer)
+    c, weights, ids = gpt.config, gpt.count_parameters(), np.array(lm.encoded(text, tokenizer))
     p.check_fit(ids, c.context_length, c.num_layers, c.nhead)
     slide = weights * c.context_length * p.nuevos < 1e11  # only a small model can reread its window
     rng = np.random.RandomState(p.semilla)
     longer = gpt.generate([ids], p.nuevos, p.temperatura, rng=rng, slide=slide)
-    read = reading.read(gpt, ids)
+    read, counted = reading.read(gpt, ids), reading.parameters_by_formula(gpt)
     return Results(
         texto=text,
         continuacion=tokenizer.decode(longer[0, len(ids) :]),
@@ -87,7 +89,7 @@ def continued(p: Inputs, gpt: models.GPT, tokenizer: Tokenizer, text: str) -> Re
         tokens_fuera_del_mapa=len(ids[p.mapa :]) or None,
         distinto_de_gpt2=read.other_settings or None,
         el_futuro_no_influye=read.is_causal,
-        cuenta_de_parametros=reading.parameters_by_formula(gpt) == weights,
+        cuenta_de_parametros=None if counted is None else counted == weights,
         coincide_con_la_biblioteca=read.matches_library,
     )
 
@@ -109,7 +111,7 @@ def run(p: Inputs) -> Results:
     test = training.spread_windows(test, p.contexto, 4096)
     opening = tokenizer.decode(test[0, : min(12, p.contexto)]).replace("\ufffd", "")
     prompt = p.texto or (opening if p.corpus else PROMPT)
-    p.check_fit(reading.encoded(prompt, tokenizer), p.contexto, p.capas, small.HEADS)  # early
+    p.check_fit(lm.encoded(prompt, tokenizer), p.contexto, p.capas, small.HEADS)  # early
 
     with dl.reproducible(p.semilla) as rng:
         gpt = models.GPT(v, p.contexto, p.ancho, small.HEADS, p.capas)

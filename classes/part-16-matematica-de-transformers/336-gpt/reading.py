@@ -1,13 +1,9 @@
 """Running a GPT of the library, trained here or published, through the formulas of idea.py."""
 
-import unicodedata
 from typing import NamedTuple
-
-import numpy as np
 
 from compmath import dl
 from compmath.dl import models
-from compmath.dl.tokenizer import Tokenizer
 from compmath.lab import Array
 from compmath.tasks import small_transformers as small
 
@@ -18,6 +14,9 @@ GPT2 = {
     "positions": "learned",
     "norm_first": True,
     "layer_norm_eps": 1e-5,
+    "rms_norm": False,
+    "bias": True,
+    "num_kv_heads": None,
 }
 
 
@@ -27,10 +26,6 @@ class Reading(NamedTuple):
     is_causal: bool
     matches_library: bool | None
     other_settings: list[str]
-
-
-def encoded(text: str, tokenizer: Tokenizer) -> Array:
-    return np.array(tokenizer.encode(unicodedata.normalize("NFC", text)), dtype=np.int64)
 
 
 def read(gpt: models.GPT, ids: Array) -> Reading:
@@ -54,8 +49,11 @@ def read(gpt: models.GPT, ids: Array) -> Reading:
     return Reading(logits, loss, causal, matches, others)
 
 
-def parameters_by_formula(gpt: models.GPT) -> int:
+def parameters_by_formula(gpt: models.GPT) -> int | None:
+    """None if the block has parts of Llama's, which class 361 counts."""
     c = gpt.config
+    if c.rms_norm or not c.bias or c.num_kv_heads or c.activation == "swiglu":
+        return None
     d, f = c.d_model, c.dim_feedforward
     block = (4 * d * d + 4 * d) + (2 * d * f + f + d) + 4 * d  # attention, feed-forward, two norms
     positions = c.context_length * d if c.positions == "learned" else 0

@@ -6,9 +6,10 @@ from functools import cache
 import numpy as np
 
 from compmath import data, dl
-from compmath.dl import models, ops
+from compmath.dl import models
 from compmath.dl.tokenizer import Tokenizer
 from compmath.lab import Array, Record, Texts, require
+from compmath.tasks import language_models as lm
 from compmath.tasks import small_transformers as small
 from compmath.tasks.ngrams import NGrams
 
@@ -36,14 +37,9 @@ def spread_windows(ids: Array, context: int, most_tokens: int) -> Array:
     return windows[:: -(-len(windows) * context // most_tokens)]
 
 
-def next_token_loss(gpt: models.GPT, windows: Array) -> dl.Tensor:
-    """The mean of −ln p(x_{t+1} | x_1 … x_t) over every position of every window."""
-    return ops.cross_entropy(gpt(windows[:, :-1]).flatten(0, 1), windows[:, 1:].ravel())
-
-
 def held_out_loss(gpt: models.GPT, windows: Array) -> float:
     with dl.evaluating(gpt):
-        return next_token_loss(gpt, windows).item()
+        return lm.loss(gpt, windows).item()
 
 
 def ngram_loss(counts: NGrams, windows: Array, n: int) -> float:
@@ -72,8 +68,8 @@ def pretrain(
             if scores[step] == min(scores.values()):
                 best.update(deepcopy(gpt.state_dict()))
 
-    batches = (ids[start[:, None] + np.arange(gpt.config.context_length + 1)] for start in starts)
-    losses = small.fit(gpt, lambda w: next_token_loss(gpt, w), batches, steps, rate, validate)
+    batches = (lm.windows(ids, start, gpt.config.context_length) for start in starts)
+    losses = small.fit(gpt, lambda w: lm.loss(gpt, w), batches, steps, rate, validate)
     gpt.load_state_dict(best)
     return losses, scores
 
