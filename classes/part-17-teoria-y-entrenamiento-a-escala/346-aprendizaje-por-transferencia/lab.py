@@ -24,6 +24,7 @@ from compmath.lab import (
     require,
 )
 from compmath.lab.figures import Bars, Figure, Heatmap
+from compmath.tasks.small_transformers import ModelName
 
 from . import idea, transfer
 from .image_tasks import digits_task, flat_pixels, folder_task, network_input, read_pixels
@@ -32,7 +33,7 @@ T = Texts(__file__)
 
 
 class Inputs(Params):
-    modelo: str | None = Field(default=None, min_length=1, max_length=500)
+    modelo: ModelName | None = None
     datos: Path | None = None
     nuevas: Path | None = None
     ejemplos: int = Field(default=30, ge=4, le=300)
