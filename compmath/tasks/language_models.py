@@ -5,8 +5,7 @@ import unicodedata
 import numpy as np
 
 from compmath import dl
-from compmath.dl import models, ops
-from compmath.dl.models.hub import read_json
+from compmath.dl import models, nn, ops
 from compmath.dl.tokenizer import Tokenizer
 from compmath.lab.models import require
 from compmath.lab.texts import Texts
@@ -17,22 +16,17 @@ T = Texts(__file__)
 
 Model = models.GPT  # a Llama is one too
 
+KINDS = models.GPT, models.Llama
 CONTEXT = 16
-_CONTEXT_KEYS = ("context_length", "max_position_embeddings", "n_positions")
 
 
 class Source:
     """A model's small files, which are enough to refuse an input before its weights are fetched."""
 
     def __init__(self, name: str) -> None:
-        settings = read_json(name, "config.json")
-        self.name = name
-        if settings.get("model_type") not in ("gpt2", "llama", "compmath"):
-            self.load()  # which names the architecture, and refuses it before its weights
+        self.name, self.config = name, models.load_config(name, KINDS)
+        self.context: int = self.config.context_length
         self.tokenizer = models.load_tokenizer(name)
-        sizes = own if isinstance(own := settings.get("arguments"), dict) else settings
-        given = (sizes.get(key) for key in _CONTEXT_KEYS)
-        self.context = next((n for n in given if isinstance(n, int) and n > 0), 1024)
 
     def check_room(self, length: int, more: int = 0) -> None:
         why = "no_room" if more else "too_long"
@@ -40,7 +34,7 @@ class Source:
         require(length + more <= self.context, words)
 
     def load(self) -> Model:
-        return small.load(self.name, (models.GPT, models.Llama))[0]
+        return small.load(self.name, KINDS)[0]
 
 
 def encoded(text: str, tokenizer: Tokenizer, fewest: int = 1) -> list[int]:
@@ -54,8 +48,8 @@ def windows(ids: Array, starts: Array, length: int = CONTEXT) -> Array:
     return ids[starts[..., None] + np.arange(length + 1)]
 
 
-def loss(model: Model, batch: Array) -> dl.Tensor:
-    """The mean surprise at each next token of the windows (B, T + 1)."""
+def loss(model: nn.Module, batch: Array) -> dl.Tensor:
+    """The mean of −ln p(x_{t+1} | x_1 … x_t) over every position of the windows (B, T + 1)."""
     return ops.cross_entropy(model(batch[:, :-1]).flatten(0, 1), batch[:, 1:].ravel())
 
 

@@ -31,6 +31,13 @@ ModelName = Annotated[
 ]
 
 
+def refuse_with(p: Params, mode: str, *names: str, why: str = "only_for_training") -> None:
+    """With the parameter `mode` set, `names` would be ignored, so they must keep their defaults."""
+    for name in names if getattr(p, mode) is not None else ():
+        unchanged = getattr(p, name) == type(p).model_fields[name].default
+        require(unchanged, T(why, name=name, mode=mode))
+
+
 class TrainOrLoad(Params):
     """A lab trains a model and may save it, or else runs one that exists."""
 
@@ -39,12 +46,7 @@ class TrainOrLoad(Params):
 
     def check_source(self, *training_only: str) -> None:
         """Refuse, before any work, a parameter that would be ignored or a folder that is in use."""
-        if self.modelo is not None:
-            for name in ("guardar", *training_only):
-                require(
-                    getattr(self, name) == type(self).model_fields[name].default,
-                    T("only_for_training", name=name),
-                )
+        refuse_with(self, "modelo", "guardar", *training_only)
         if self.guardar is not None:
             models.check_destination(self.guardar)
 

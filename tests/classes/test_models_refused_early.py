@@ -43,6 +43,9 @@ def weightless(tmp_path, monkeypatch):
         (363, {"corpus": "missing.txt"}, "missing.txt"),
         (363, {"guardar": "ab"}, "already holds a model"),
         (363, {"tarea": "tema"}, "tarea is not used with modelo"),
+        (368, {"texto": " "}, "has 0 tokens"),
+        (368, {"beta": 1.0}, "beta is not used with modelo"),
+        (369, {"capas": 1}, "capas is for training"),
     ],
 )
 def test_the_cause_is_named(number, given, cause):

@@ -1,13 +1,15 @@
 """Five small language models: a GPT, each of Llama's parts swapped in alone, and all together."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from compmath import data, dl
-from compmath.dl import models, ops
+from compmath.dl import models
 from compmath.dl.tokenizer import Vocabulary
 from compmath.lab import Array, Label, Record
+from compmath.tasks import language_models as lm
 from compmath.tasks import small_transformers as small
 from compmath.tasks.ngrams import NGrams
 
@@ -34,10 +36,6 @@ def corpus() -> tuple[str, Vocabulary]:
     return text, Vocabulary.train(text)
 
 
-def loss(model: models.GPT, windows: Array) -> dl.Tensor:
-    return ops.cross_entropy(model(windows[:, :-1]).flatten(0, 1), windows[:, 1:].ravel())
-
-
 def compare(ids: Array, V: int, d: int, G: int, steps: int, rate: float, seed: int) -> Comparison:
     """All read the same batches, and start from the same values in every matrix that they share."""
     train, test = np.split(ids, [-TEST_WINDOWS * (CONTEXT + 1)])
@@ -47,7 +45,7 @@ def compare(ids: Array, V: int, d: int, G: int, steps: int, rate: float, seed: i
         return models.GPT(*sizes, positions="rotary", bias=False, **part)  # type: ignore[arg-type]
 
     with dl.reproducible(seed) as rng:
-        starts = rng.randint(len(train) - CONTEXT, size=(steps, BATCH, 1))
+        starts = rng.randint(len(train) - CONTEXT, size=(steps, BATCH))
         arms = {
             "GPT": gpt(),
             "GPT + RMSNorm": gpt(rms_norm=True),
@@ -60,12 +58,11 @@ def compare(ids: Array, V: int, d: int, G: int, steps: int, rate: float, seed: i
         for name, w in model.named_parameters():
             w.data[...] = first.setdefault((name, w.shape), w.array.copy())
 
-    variants = []
+    variants, batches = [], lm.windows(train, starts, CONTEXT)
     for name, model in arms.items():
-        batches = train[starts + np.arange(CONTEXT + 1)]
-        small.fit(model, lambda w, model=model: loss(model, w), list(batches), steps, rate)
+        small.fit(model, partial(lm.loss, model), batches, steps, rate)
         with dl.evaluating(model):
-            size, held_out = anatomy(model), loss(model, test).item()
+            size, held_out = anatomy(model), lm.loss(model, test).item()
         costs = {"parametros": size.parametros, "cache_por_token": size.cache_por_token}
         variants.append(Variant(bloque=name, perdida=held_out, **costs))
     counts = NGrams(train.tolist(), V, 2)

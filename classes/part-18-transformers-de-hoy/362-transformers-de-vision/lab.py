@@ -34,9 +34,7 @@ class Inputs(Params):
 
     def constraints(self) -> None:
         require((self.modelo is None) == (self.imagen is None), T("both"))
-        for name in TRAINING_ONLY if self.modelo else ():
-            unchanged = getattr(self, name) == Inputs.model_fields[name].default
-            require(unchanged, T("only_for_training", name=name))
+        small.refuse_with(self, "modelo", *TRAINING_ONLY)
         tokens = 1 + (race.SIDE // self.parche) ** 2
         limit(T("work"), len(self.imagenes) * self.pasos * (tokens + 15), 200_000)
 

@@ -34,9 +34,7 @@ class Inputs(Params):
 
     def constraints(self) -> None:
         require(self.modelo or not self.corpus, T("no_model"))
-        for name in ("tarea", "tasa_todo") if self.modelo else ():
-            default = Inputs.model_fields[name].default
-            require(getattr(self, name) == default, T("not_with_model", name=name))
+        small.refuse_with(self, "modelo", "tarea", "tasa_todo", why="unused")
         if self.guardar is not None:
             models.check_destination(self.guardar)
 

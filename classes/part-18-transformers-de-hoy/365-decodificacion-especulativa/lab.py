@@ -19,7 +19,7 @@ from compmath.lab import (
     require,
 )
 from compmath.lab.figures import Bars, Figure, HLine, Line, Plot, Points
-from compmath.tasks.small_transformers import ModelName
+from compmath.tasks.small_transformers import ModelName, refuse_with
 
 from . import enumeration, idea, pairs, writing
 
@@ -46,9 +46,7 @@ class Inputs(Params):
         require(min(sum(self.p), sum(self.q)) >= 1e-9, T("no_mass"))
         require(self.modelo or not self.borrador, T("no_target"))
         require(not self.modelo or (self.nuevos or 0) <= 500, T("too_many"))
-        for name in ("p", "q", "n_borrador") if self.modelo else ():
-            default = Inputs.model_fields[name].default
-            require(getattr(self, name) == default, T("not_with_model", name=name))
+        refuse_with(self, "modelo", "p", "q", "n_borrador", why="unused")
 
 
 class Row(Record):

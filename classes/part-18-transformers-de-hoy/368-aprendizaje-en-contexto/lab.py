@@ -25,7 +25,6 @@ from . import idea, published, rules, scratchpad
 T = Texts(__file__)
 
 MOST_LETTERS, PHRASE, DRAWN = 64, 6, 12
-IGNORES = {"modelo": ("beta", "ruido", "pasos", "bits"), "bits": ("texto", "beta", "ruido")}
 
 
 class Inputs(Params):
@@ -40,10 +39,8 @@ class Inputs(Params):
     def constraints(self) -> None:
         if self.modelo is None:
             require(len(self.texto or "") <= MOST_LETTERS, T("long_text", most=MOST_LETTERS))
-        for mode, ignored in IGNORES.items():
-            for name in ignored if getattr(self, mode) is not None else ():
-                unchanged = getattr(self, name) == Inputs.model_fields[name].default
-                require(unchanged, T("unused", name=name, mode=mode))
+        small.refuse_with(self, "modelo", "beta", "ruido", "pasos", "bits", why="unused")
+        small.refuse_with(self, "bits", "texto", "beta", "ruido", why="unused")
 
 
 class ByHand(Record):

@@ -3,9 +3,10 @@
 import numpy as np
 
 from compmath import dl
-from compmath.dl import models, nn
+from compmath.dl import nn
 from compmath.dl.formulas import log_softmax
 from compmath.lab import Plotted, Record, Texts, Verbatim, require
+from compmath.tasks import language_models as lm
 from compmath.tasks import small_transformers as small
 
 from . import idea
@@ -13,7 +14,6 @@ from . import idea
 T = Texts(__file__)
 
 PHRASE, MOST_TOKENS = 24, 1024
-KINDS = (models.GPT, models.Llama)
 
 
 class Found(Record):
@@ -39,13 +39,13 @@ def best(scores: np.ndarray, count: int) -> list[Found]:
 
 
 def examine(name: str, text: str | None, seed: int) -> Published:
-    context = min(models.load_config(name, KINDS).context_length, MOST_TOKENS)
-    tokenizer = models.load_tokenizer(name)
-    prompt = tokenizer.encode(text or "")
+    source = lm.Source(name)
+    context, tokenizer = min(source.context, MOST_TOKENS), source.tokenizer
+    prompt = [] if text is None else lm.encoded(text, tokenizer)
     require(len(prompt) <= context, T("long_prompt", n=len(prompt), most=context))
     n = min(PHRASE, (context - 1) // 2, tokenizer.vocab_size - 1)
     require(n >= 2, T("tiny_model"))
-    gpt, _ = small.load(name, KINDS)
+    gpt = source.load()
     candidates = None
     if text is not None:
         with dl.evaluating(gpt):

@@ -5,6 +5,7 @@ import numpy as np
 from compmath import dl
 from compmath.dl import Tensor, nn, ops
 from compmath.lab import Array, Record
+from compmath.tasks import language_models as lm
 from compmath.tasks import small_transformers as small
 
 from . import idea
@@ -52,10 +53,9 @@ def trained(layers: int, batches: Array, seed: int) -> tuple[nn.Sequential, Arra
         heads = [Head() for _ in range(layers)]
         network = nn.Sequential(nn.Embedding(V, WIDTH), *heads, nn.Linear(WIDTH, V))
 
-    def loss(ids: Array) -> Tensor:
-        return ops.cross_entropy(network(ids[:, :-1]).flatten(0, 1), ids[:, 1:].ravel())
-
-    return network, small.fit(network, loss, batches, len(batches), 0.02)
+    return network, small.fit(
+        network, lambda ids: lm.loss(network, ids), batches, len(batches), 0.02
+    )
 
 
 def by_examples(one: nn.Module, two: nn.Module, ids: Array, answers: Array) -> list[Shots]:

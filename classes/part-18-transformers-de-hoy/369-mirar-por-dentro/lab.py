@@ -23,6 +23,7 @@ from compmath.lab import (
     require,
 )
 from compmath.lab.figures import Bars, Figure, Heatmap
+from compmath.tasks import language_models as lm
 from compmath.tasks import small_transformers as small
 from compmath.tasks.attention_maps import cell_texts
 
@@ -30,8 +31,6 @@ from . import agreement, idea, question
 from .probe import Probe
 
 T = Texts(__file__)
-
-KINDS = (models.GPT, models.Llama)
 
 
 class Inputs(Params):
@@ -46,9 +45,7 @@ class Inputs(Params):
     semilla: Seed = 0
 
     def constraints(self) -> None:
-        for name in ("capas", "pasos") if self.modelo else ():
-            unchanged = getattr(self, name) == Inputs.model_fields[name].default
-            require(unchanged, small.T("only_for_training", name=name))
+        small.refuse_with(self, "modelo", "capas", "pasos")
         limit("capas × pasos", self.capas * self.pasos, 8000)
 
 
@@ -128,15 +125,13 @@ def explain(p: Inputs, gpt: models.GPT, q: question.Question, read: question.Rea
 
 def run(p: Inputs) -> Results:
     q = question.asked(p.texto, p.contraste, p.respuesta, p.rival, published=bool(p.modelo))
-    if p.modelo is not None:
-        c = models.load_config(p.modelo, KINDS)
+    source = lm.Source(p.modelo) if p.modelo else None
+    if source:
+        c = source.config
         require(c.norm_first and c.positions != "sinusoidal", T("other_design"))
-    words = models.load_tokenizer(p.modelo) if p.modelo else agreement.vocabulary()
+    words = source.tokenizer if source else agreement.vocabulary()
     read = question.read(q, words, everyone_plays=p.ausente == "media")
-    if p.modelo is None:
-        gpt = agreement.trained(p.capas, p.pasos, p.semilla)
-    else:
-        gpt, _ = small.load(p.modelo, KINDS)
+    gpt = source.load() if source else agreement.trained(p.capas, p.pasos, p.semilla)
     with dl.evaluating(gpt):
         return explain(p, gpt, q, read)
 
