@@ -209,6 +209,12 @@ def test_a_tiny_group_is_not_merged_when_only_one_answers(tmp_path):
     assert [student.name for student in Download(tmp_path, COURSE).students()] == ["ana", "eva"]
 
 
+def test_the_roster_tells_a_lone_group_in_which_only_one_answers(tmp_path):
+    hand_in(tmp_path, {"mat1/ana/a.py": S, "mat1/eva/informe.pdf": "x"})
+    download = Download(tmp_path, COURSE, listed=[Student("Ana Gil"), Student("Eva Sol")])
+    assert [student.name for student in download.students()] == ["ana", "eva"]
+
+
 def test_a_damaged_zip_among_loose_files_is_one_students_trouble(tmp_path):
     hand_in(tmp_path, {"ana.py": S, "eva.zip": "PK"})
     assert [student.name for student in Download(tmp_path, COURSE).students()] == ["ana", "eva"]

@@ -192,10 +192,11 @@ class Download:
         answers = {name: found for name, work in people.items() if (found := self._answered(work))}
         most = max(Counter(c for found in answers.values() for c in found).values(), default=0)
         folders = [name for name in answers if not any(map(is_python, people[name]))]
-        if (most < 2 and len(folders) < 2) or self._is_listed(folder):
+        enrolled = sum(map(self._is_listed, people))  # some may have handed in no code
+        if max(most, len(folders), enrolled) < 2 or self._is_listed(folder):
             return False
         is_source = folder == self.source.resolve().name.removesuffix(".zip")  # zipped whole
-        if not is_source and not any(map(self._is_listed, answers)):
+        if not is_source and enrolled < 2 and not any(map(self._is_listed, answers)):
             if most < 3:
                 raise InputError(_AMBIGUOUS.format(self.source, folder, ", ".join(answers)))
             self.remarks.add(_AS_GROUP.format(folder))
