@@ -75,10 +75,8 @@ def conv2d(
             padded = np.zeros(windows.padded_shape, g.dtype)
             for rows, columns in bands:
                 targets = windows.view(padded)[:, :, :, rows]
-                pieces = product(filters.mT, g[..., columns]).reshape(targets.shape)
-                for u, v in windows.offsets():
-                    target = targets[:, u, v]
-                    target += pieces[:, u, v]
+                pieces = product(filters.mT, g[..., columns])
+                windows.add_back(targets, pieces.reshape(targets.shape))
             to_x = windows.unpad(padded)
         return to_x, to_w, None if b is None else row_sums(g.reshape(kernel[0], -1))
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import reduce
 
 import numpy as np
 
@@ -43,19 +42,21 @@ def max_pool2d(
         return max_pool2d(x[None], kernel_size, stride, padding, dilation)[0]
     windows = _windows("max_pool2d", x, kernel_size, stride, padding, dilation)
     patches = windows.view(windows.pad(x.array, -np.inf))
-    candidates = [patches[:, u, v] for u, v in windows.offsets()]
-    best = reduce(np.maximum, candidates)
+    by_offset = np.ascontiguousarray(patches.transpose(1, 2, 0, 3, 4, 5))  # (kH, kW, C, H′, W′, N)
+    candidates = by_offset.reshape(math.prod(windows.kernel), *by_offset.shape[2:])
 
     def backward(grad: np.ndarray) -> tuple[np.ndarray]:
+        wins = candidates == best
+        unclaimed = ~wins[0]
+        for later in wins[1:]:
+            later &= unclaimed
+            unclaimed ^= later
+        pieces = kept(batch_last(grad), wins).reshape(by_offset.shape)
         padded = np.zeros(windows.padded_shape, grad.dtype)
-        targets, g, unclaimed = windows.view(padded), batch_last(grad), np.ones(best.shape, bool)
-        for (u, v), candidate in zip(windows.offsets(), candidates, strict=True):
-            wins = (candidate == best) & unclaimed
-            unclaimed ^= wins
-            target = targets[:, u, v]
-            target[...] = target + kept(g, wins) if windows.overlap else kept(g, wins)
+        windows.add_back(windows.view(padded), pieces.transpose(2, 0, 1, 3, 4, 5))
         return (windows.unpad(padded),)
 
+    best = np.maximum.reduce(candidates)
     return record(batch_first(best.copy()), (x,), backward, saved=(x,))
 
 
@@ -73,9 +74,7 @@ def avg_pool2d(
     def backward(grad: np.ndarray) -> tuple[np.ndarray]:
         padded = np.zeros(windows.padded_shape, grad.dtype)
         targets, share = windows.view(padded), batch_last(grad) / area
-        for u, v in windows.offsets():
-            target = targets[:, u, v]
-            target += share
+        windows.add_back(targets, np.broadcast_to(share[:, None, None], targets.shape))
         return (windows.unpad(padded),)
 
     return record(batch_first(y), (x,), backward, saved=(x,))

@@ -6,7 +6,6 @@ in memory, the same pixel of every image is one long run, which NumPy copies and
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
 from operator import gt
@@ -82,9 +81,14 @@ class Windows:
         strides = (channel, row * d_row, column * d_column, row * s_row, column * s_column, image)
         return np.ndarray(shape, padded.dtype, padded, 0, strides)
 
-    def offsets(self) -> Iterator[tuple[int, int]]:
-        """Every (u, v) of the kernel, row by row."""
-        return product(range(self.kernel[0]), range(self.kernel[1]))
+    def add_back(self, targets: np.ndarray, pieces: np.ndarray) -> None:
+        """targets += pieces, for a `view` of zeros. A plain `+=` loses terms that overlap."""
+        if not self.overlap:
+            targets[...] = pieces
+            return
+        for u, v in product(*map(range, self.kernel)):
+            target = targets[:, u, v]
+            target += pieces[:, u, v]
 
 
 _known = lru_cache(maxsize=256, typed=True)(Windows)
