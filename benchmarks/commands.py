@@ -5,13 +5,12 @@ import os
 import random
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks.harness import Work, duration, machine, process, race, ratio, table
+from benchmarks.harness import duration, machine, once, process, race, ratio, table
 
 COMPMATH = str(Path(sys.executable).with_name("compmath"))
 
@@ -45,11 +44,6 @@ def versus(work: str, ours: float, beside: str, theirs: float, target: str) -> R
     return work, duration(ours), beside, duration(theirs), ratio(theirs / ours), target
 
 
-def timed(work: Work) -> tuple[float, str]:
-    start, output = time.perf_counter(), str(work())
-    return time.perf_counter() - start, output
-
-
 def start_up() -> Iterator[Row]:
     sides = {
         "run": process(COMPMATH, "run", "313"),
@@ -74,7 +68,7 @@ def start_up() -> Iterator[Row]:
         for steps in (100_000, 1_000_000):
             file = Path(folder, "p.json")
             file.write_text(json.dumps({"secuencia": [random.gauss() for _ in range(steps)]}))
-            seconds.append(timed(process(COMPMATH, "run", "313", "--params", str(file)))[0])
+            seconds.append(once(process(COMPMATH, "run", "313", "--params", str(file)))[0])
     yield versus("313, 100,000 steps", seconds[0], "1,000,000 steps", seconds[1], "10× at most")
 
 
@@ -83,7 +77,7 @@ def capstones() -> Iterator[Row]:
     for number, script, score in scripts:
         ours = process(COMPMATH, "run", number, "--json")
         theirs = process(sys.executable, "-m", f"benchmarks.{script}")
-        turns = [(timed(ours), timed(theirs)) for _ in range(3)]
+        turns = [(once(ours), once(theirs)) for _ in range(3)]
         output, their_output = (json.loads(text) for _, text in turns[0])
         a, b = output.get("prueba", output)["exactitud"], their_output[score]
         assert abs(a - b) < 0.03, f"{number}: accuracies {a} and {b} are not comparable"
@@ -93,8 +87,8 @@ def capstones() -> Iterator[Row]:
 
 
 def whole_course() -> Iterator[Row]:
-    together, _ = timed(process(COMPMATH, "run", "--all"))
-    alone, _ = timed(process(COMPMATH, "run", "--all", "--jobs", "1"))
+    together, _ = once(process(COMPMATH, "run", "--all"))
+    alone, _ = once(process(COMPMATH, "run", "--all", "--jobs", "1"))
     yield versus("`run --all`", together, "one class at a time", alone, "1.7×")
 
 

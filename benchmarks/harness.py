@@ -37,11 +37,11 @@ def race(
     return {name: statistics.median(times) for name, times in samples.items()}
 
 
-def once(work: Work) -> tuple[float, object]:
-    """The seconds that one call takes, and what it returns: for work too long to repeat."""
+def once(work: Work) -> tuple[float, str]:
+    """The seconds that one call takes, and its output: for work too long to repeat."""
     start = time.perf_counter()
     result = work()
-    return time.perf_counter() - start, result
+    return time.perf_counter() - start, str(result)
 
 
 def process(*command: str) -> Work:

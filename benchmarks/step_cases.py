@@ -1,4 +1,4 @@
-"""The networks that `training_step` times. PyTorch and `dl` build and train them by the same code."""
+"""The networks that `training_step` times. PyTorch and `dl` train them by the same code."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -56,7 +56,7 @@ def cold(case: Case, seed: int, number: int) -> dict[str, float]:
         runs = {
             s: harness.once(harness.process(sys.executable, "-c", p)) for s, p in programs.items()
         }
-    losses = [float(str(output)) for _, output in runs.values()]
+    losses = [float(output) for _, output in runs.values()]
     np.testing.assert_allclose(losses, losses[0], 2e-3, err_msg=case.name)
     return {side: seconds for side, (seconds, _) in runs.items()}
 
