@@ -30,18 +30,19 @@ _DETACHED = (
 class Node:
     """One recorded op: where its inputs came from, its derivative, and the values that it reads."""
 
-    __slots__ = ("backward", "hooks", "inputs", "saved", "time")
+    __slots__ = ("backward", "hooks", "inputs", "name", "saved", "time")
 
     def __init__(self, inputs: Sequence[Source], backward: Backward, saved: Sequence[Any]) -> None:
         self.inputs, self.saved, self.time = inputs, saved, next(_clock)
         self.backward: Backward = backward
+        self.name: str = getattr(backward, "__qualname__", "op")  # it outlives `backward`
         self.hooks: list[Callable[[np.ndarray], np.ndarray]] | None = None
 
     def reads(self, array: np.ndarray) -> bool:
         return any(value is array for value in self.saved)
 
     def __repr__(self) -> str:
-        op = getattr(self.backward, "__qualname__", "op").partition(".")[0]
+        op = self.name.partition(".")[0]
         return f"<{op.title().replace('_', '')}Backward>"
 
 
@@ -93,11 +94,13 @@ def backpropagate(
     roots: Iterable[tuple[Source, np.ndarray]],
     retain_graph: bool,
     wanted: Container[Source] | None = None,
+    since: int = 0,
 ) -> dict[Source, np.ndarray]:
     """The gradient of every leaf, or of the `wanted` sources, given those of the `roots`.
 
     An op is always newer than its inputs, so going from newest to oldest reaches each one after
-    all its uses. What the ops saved is freed on the way, unless `retain_graph` is set.
+    all its uses. What the ops saved is freed on the way, unless `retain_graph` is set. An op
+    older than `since` counts as a leaf.
     """
     totals: dict[Source, Any] = {}
     private: set[Source] = set()  # whose total nothing else holds, so it can be edited in place
@@ -114,7 +117,7 @@ def backpropagate(
                     raise RuntimeError(_DETACHED)
                 continue
             total = totals.get(source)
-            if total is None and isinstance(source, Node):
+            if total is None and isinstance(source, Node) and source.time > since:
                 heappush(queue, (-source.time, source))
             if type(gradient) is Patch:
                 if total is None:
@@ -153,14 +156,20 @@ def backpropagate(
             node.backward, node.saved = _freed, ()
 
 
-def _leading_to(wanted: Container[Source], roots: list[Source]) -> set[Source]:
-    """The wanted sources below `roots`, and every op on a path to one."""
+def sources_below(roots: list[Source], since: int = 0) -> set[Source]:
+    """The `roots` and all that they came from, as far as the leaves or an op older than `since`."""
     below: set[Source] = set()
     while roots:
         source = roots.pop()
         if source is not None and source not in below:
             below.add(source)
-            roots.extend(source.inputs if isinstance(source, Node) else ())
+            roots.extend(source.inputs if isinstance(source, Node) and source.time > since else ())
+    return below
+
+
+def _leading_to(wanted: Container[Source], roots: list[Source]) -> set[Source]:
+    """The wanted sources below `roots`, and every op on a path to one."""
+    below = sources_below(roots)
     useful = {source for source in below if source in wanted}
     for node in sorted((s for s in below if isinstance(s, Node)), key=lambda node: node.time):
         if not useful.isdisjoint(node.inputs):

@@ -10,6 +10,7 @@ from compmath.dl import nn, ops, sampling
 from compmath.dl.models.base import Model
 from compmath.dl.models.published import Settings, Weights, as_gpt2
 from compmath.dl.models.stack import Options, Stack, configure, initialize, padding, token_ids
+from compmath.dl.nn.batches import by_parts
 from compmath.dl.tensor import ShapeError, Tensor, TensorLike
 from compmath.dl.training import evaluating
 from compmath.errors import InputError
@@ -40,7 +41,11 @@ class GPT(Stack, Model):
         cache: nn.KVCache | None = None,
     ) -> Tensor:
         """Ids (B, T) → logits (B, T, V). Position t scores the token that follows it."""
-        return self.logits(self.hidden_states(ids, attention_mask, position_ids, cache))
+        if attention_mask is not None or position_ids is not None or cache is not None:
+            return self.logits(self.hidden_states(ids, attention_mask, position_ids, cache))
+        ids = token_ids(ids)
+        size = ids.size * self.tokens.weight.array[0].nbytes
+        return by_parts(self, lambda part: self.logits(self.hidden_states(part)), ids, size)
 
     def hidden_states(
         self,

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from compmath.dl import nn, ops
 from compmath.dl.models.base import Model
 from compmath.dl.nn import init
+from compmath.dl.nn.batches import by_parts, image_bytes
 from compmath.dl.tensor import Tensor, TensorLike, as_tensor
 from compmath.errors import InputError
 
@@ -116,11 +117,17 @@ class ResNet(Model):
 
     def forward(self, images: TensorLike) -> Tensor:
         """(N, C, H, W) → logits (N, classes)."""
-        return self.fc(self.features(images))
+        return self._by_parts(lambda x: self.fc(self.features(x)), images)
 
     def features(self, images: TensorLike) -> Tensor:
         """(N, C, H, W) → (N, widths[−1]): what a new head is trained on."""
+        return self._by_parts(self._features, images)
+
+    def _by_parts(self, forward: Callable[[Tensor], Tensor], images: TensorLike) -> Tensor:
         x = as_tensor(images, self.conv1.weight)
+        return by_parts(self, forward, x, image_bytes(self.conv1, x) if x.ndim == 4 else 0)
+
+    def _features(self, x: Tensor) -> Tensor:
         x = self.maxpool(ops.relu(self.bn1(self.conv1(x))))
         for stage in self.stages:
             x = stage(x)

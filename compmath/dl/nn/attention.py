@@ -19,18 +19,18 @@ from compmath.dl.recording import is_grad_enabled
 from compmath.dl.tensor import ShapeError, Tensor, TensorLike, as_tensor, constant
 from compmath.errors import InputError
 
-_maps: ContextVar[list[np.ndarray] | None] = ContextVar("maps", default=None)
+maps_recorded: ContextVar[list[np.ndarray] | None] = ContextVar("maps", default=None)
 
 
 @contextmanager
 def recording_attention() -> Iterator[list[np.ndarray]]:
     """Collect the weights (batch, heads, L, S) of every attention call in the block, in order."""
     maps: list[np.ndarray] = []
-    token = _maps.set(maps)
+    token = maps_recorded.set(maps)
     try:
         yield maps
     finally:
-        _maps.reset(token)
+        maps_recorded.reset(token)
 
 
 class MultiheadAttention(Module):
@@ -99,7 +99,7 @@ class MultiheadAttention(Module):
         is_self = query is key and key is value
         past = cache.length(self) if cache is not None and is_self else 0
         if cache is not None and past and self.batch_first and x.shape[1:] == (1, self.embed_dim):
-            plain = attn_mask is None and key_padding_mask is None and _maps.get() is None
+            plain = attn_mask is None and key_padding_mask is None and maps_recorded.get() is None
             if plain and not (need_weights or self.training or is_grad_enabled()):
                 return self._next_token(x, cache, past), None
 
@@ -119,7 +119,7 @@ class MultiheadAttention(Module):
             mask = _both(mask, as_tensor(np.tri(*size[2:], k=past, dtype=bool)), q.dtype)
         grouped = self.num_kv_heads < self.num_heads
         weights = ops.attention_weights(q, k, mask, is_causal and not past, enable_gqa=grouped)
-        if (maps := _maps.get()) is not None:
+        if (maps := maps_recorded.get()) is not None:
             maps.append(weights.array)
         if need_weights and mask is not None and not weights.array.any(-1).all():
             raise InputError(

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
 
+from compmath.dl.nn.batches import by_parts, image_bytes
+from compmath.dl.nn.convolution import Conv2d
 from compmath.dl.nn.module import Module, Parameter
+from compmath.dl.tensor import RealTensor
 
 
 class _Container(Module):
@@ -88,6 +91,12 @@ class Sequential(ModuleList):
             self.extend(modules)
 
     def forward(self, input: Any) -> Any:
+        first = vars(self).get("0")
+        if type(first) is Conv2d and isinstance(input, RealTensor) and input.ndim == 4:
+            return by_parts(self, self._in_turn, input, image_bytes(first, input))
+        return self._in_turn(input)
+
+    def _in_turn(self, input: Any) -> Any:
         for module in self:
             input = module(input)
         return input
