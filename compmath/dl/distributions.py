@@ -32,6 +32,11 @@ def _inside(probs: Tensor) -> Tensor:
     return probs.clamp(margin, 1 - margin)
 
 
+def _check_outcomes(value: Tensor, count: int) -> None:
+    if not np.isin(value.data, np.arange(count)).all():
+        raise InputError(f"log_prob takes whole numbers from 0 to {count - 1}, the outcomes.")
+
+
 class Categorical:
     """One of the classes along the last dimension."""
 
@@ -51,6 +56,7 @@ class Categorical:
         return drawn.T.reshape((*sample_shape, *self.probs.shape[:-1]))
 
     def log_prob(self, value: Tensor) -> Tensor:
+        _check_outcomes(value, self.logits.shape[-1])
         shape = np.broadcast_shapes(value.shape, self.logits.shape[:-1])
         at = value.long().expand(shape).unsqueeze(-1)
         return self.logits.expand((*shape, -1)).gather(-1, at).squeeze(-1)
@@ -72,10 +78,14 @@ class Bernoulli:
         return random.bernoulli(self.probs.detach().expand((*sample_shape, *self.probs.shape)))
 
     def log_prob(self, value: Tensor) -> Tensor:
-        return value * ops.logsigmoid(self.logits) + (1 - value) * ops.logsigmoid(-self.logits)
+        _check_outcomes(value, 2)
+        return -self._cross_entropy(value)
 
     def entropy(self) -> Tensor:
-        return -self.log_prob(self.probs)
+        return self._cross_entropy(self.probs)
+
+    def _cross_entropy(self, q: Tensor) -> Tensor:
+        return -(q * ops.logsigmoid(self.logits) + (1 - q) * ops.logsigmoid(-self.logits))
 
 
 class Normal:

@@ -28,6 +28,7 @@ from compmath import dl
 from compmath.dl.defaults import get_default_dtype
 from compmath.dl.graph import Backward, Node, Source, backpropagate, mark_written
 from compmath.dl.hooks import Handle
+from compmath.dl.memory import hold_the_peak
 from compmath.dl.methods import Size, TensorMethods
 from compmath.dl.numpy_bridge import Array, numbers
 from compmath.dl.recording import is_grad_enabled, no_grad
@@ -67,7 +68,6 @@ class Tensor(TensorMethods, metaclass=_CountingData):
     _grad: np.ndarray | None = None
     _hooks: list[Callable[[np.ndarray], np.ndarray]] | None = None  # a leaf's
     _keeper: Callable[[np.ndarray], np.ndarray] | None = None  # the hook of `retain_grad`
-    _given: np.dtype | None = None  # the type of the integers that `Tensor` made floats of
     _shared = False  # whether anything but the op that made it can see its memory
 
     def __init__(self, data: Any = (), *more: Any, requires_grad: bool = False) -> None:
@@ -83,16 +83,10 @@ class Tensor(TensorMethods, metaclass=_CountingData):
             with no_grad():
                 array = numbers(data)
             if array.dtype.kind != "f":
-                self._given = array.dtype
                 array = array.astype(np.float64 if requires_grad else default)
             elif requires_grad or array.dtype != default:  # otherwise PyTorch shares it
                 array = array.copy("K")
         self.array, self._tracked, self._shared = array, requires_grad, True
-
-    def positions(self) -> np.ndarray:
-        """The array, to index with: `Tensor([2, 0])` holds floats, but it was given integers."""
-        given = self.array if self._given is None else self.array.astype(self._given)
-        return given if given is self.array or np.array_equal(given, self.array) else self.array
 
     def source(self) -> Source:
         """Where this tensor's gradient goes: to its op, to itself if it is a leaf, or nowhere."""
@@ -193,11 +187,9 @@ class Tensor(TensorMethods, metaclass=_CountingData):
         retain_graph: bool | None = None,
         create_graph: bool = False,
         inputs: Any = None,
-        *,
-        grad: TensorLike | None = None,
     ) -> None:
         """Add ∂self/∂leaf to the `grad` of every leaf, weighted by the upstream `gradient`."""
-        gradient = grad if gradient is None else gradient
+        hold_the_peak()
         if create_graph or inputs is not None:
             dl.autograd.backward(self, gradient, retain_graph, create_graph, inputs=inputs)
             return

@@ -73,7 +73,7 @@ def test_a_tensor_reads_like_an_array():
     assert np.asarray(x.detach()) is x.detach().numpy() and np.shares_memory(x.data, x.array)
     comparisons = np.concatenate([x < 2, x <= 2, x > 2, x >= 2, x == 2, x != 2])
     assert comparisons.dot([4, 2, 1]).tolist() == [4, 5, 2, 3, 1, 6]
-    assert x[0][Tensor([2, 0])].tolist() == [2, 1]
+    assert x[0][dl.tensor([2, 0])].tolist() == [2, 1]
     assert repr(x) == "tensor([[1., 3., 2.]], dtype=float64, requires_grad=True)"
 
 

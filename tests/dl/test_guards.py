@@ -74,7 +74,7 @@ def test_data_and_grad_work_as_numpy_arrays():
     assert np.array_equal(w.data.min(0) + 1, [2, 3]) and w.data.round(1).transpose().shape == (2, 2)
     assert type(np.concatenate([w.grad, w.data])) is np.ndarray
     assert isinstance(w.grad.sum(), float) and pickle.loads(pickle.dumps(w.grad)).norm(1) == 24
-    assert ops.embedding(Tensor([1]), w).tolist() == [[4, 2]]
+    assert ops.embedding(dl.tensor([1]), w).tolist() == [[4, 2]]
 
 
 def test_an_array_from_data_can_join_the_graph():
@@ -215,3 +215,16 @@ print(nn.Linear(1, 1)(tensor([1.0])))
 assert state() == before"""
     done = python("-c", code)
     assert done.returncode == 0, done.stderr
+
+
+def test_a_result_keeps_the_name_of_its_op_after_backward():
+    y = dl.tensor(1.0, requires_grad=True).tanh()
+    y.backward()
+    assert "grad_fn=<TanhBackward>" in repr(y)
+
+
+@pytest.mark.parametrize("kind", [dl.distributions.Bernoulli, dl.distributions.Categorical])
+@pytest.mark.parametrize("value", [0.5, 2.0, -1.0])
+def test_what_cannot_be_drawn_has_no_log_probability(kind, value):
+    with pytest.raises(ValueError, match="from 0 to 1"):
+        kind(dl.tensor([0.3, 0.7])).log_prob(dl.tensor(value))

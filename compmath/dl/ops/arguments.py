@@ -80,7 +80,7 @@ def optional(
 
 def indices(op: str, value: TensorLike) -> np.ndarray:
     """`value` as an array of integers."""
-    array = as_tensor(value).positions()
+    array = as_tensor(value).array
     if array.dtype.kind not in "iu":
         raise InputError(f"{op}: indices must be integers, not {array.dtype}. Use .long().")
     return array.astype(np.intp, copy=False)

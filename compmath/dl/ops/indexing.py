@@ -52,7 +52,7 @@ def _part(part: Any) -> Any:
     """One part of a key, as something that slices or as an array that picks."""
     if type(part) in _SLICING:
         return part
-    array = as_tensor(part).positions()
+    array = as_tensor(part).array
     if array.dtype.kind == "f" and array.size:
         raise IndexError(f"Indices are integers or booleans, not {array.dtype}. Use .long().")
     if array.dtype == np.uint8:

@@ -43,7 +43,12 @@ def record_loss(
         )
     half = losses.dtype == np.float16  # its sum would overflow
     total = np.float16(losses.sum(dtype=np.float32) / divisor) if half else losses.sum() / divisor
-    return record(total, inputs, lambda grad: backward(grad[()] / divisor), saved)
+
+    def shared(grad: np.ndarray) -> Sequence[Any]:
+        return backward(grad[()] / divisor)
+
+    shared.__qualname__ = backward.__qualname__  # the loss's name, for messages
+    return record(total, inputs, shared, saved)
 
 
 def reduce_loss(losses: Tensor, reduction: str, count: float | None = None) -> Tensor:
