@@ -4,8 +4,9 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from stat import S_ISFIFO
 
 from compmath.course.catalog import CourseClass
 from compmath.errors import InputError, LabError
@@ -113,6 +114,10 @@ def events(*folders: Path) -> Iterator[str | set[str]]:
                     yield key
 
 
+def _before_escape(typed: bytes) -> str:
+    return typed.partition(b"\x1b")[0].decode(errors="ignore")  # Home sends "ESC [ H"
+
+
 @contextmanager
 def _keyboard() -> Iterator[Callable[[], str]]:
     """Give a function that returns the keys pressed so far, without waiting for Enter."""
@@ -125,15 +130,22 @@ def _keyboard() -> Iterator[Callable[[], str]]:
                 typed += msvcrt.getch()
             return re.sub(b"[\0\xe0].", b"", typed).decode(errors="ignore")  # ↑ sends 0xE0, "H"
 
-        yield console_keys
+        def piped_keys() -> str:
+            from _winapi import PeekNamedPipe  # `select` takes only sockets here
+
+            with suppress(BrokenPipeError):
+                if PeekNamedPipe(msvcrt.get_osfhandle(0))[0]:
+                    return _before_escape(os.read(0, 64))
+            return ""
+
+        yield piped_keys if S_ISFIFO(os.fstat(0).st_mode) else console_keys
         return
     import select
     import termios
     import tty
 
     def pressed() -> str:
-        typed = os.read(0, 64) if select.select([0], [], [], 0)[0] else b""
-        return typed.partition(b"\x1b")[0].decode(errors="ignore")  # Home sends "ESC [ H"
+        return _before_escape(os.read(0, 64)) if select.select([0], [], [], 0)[0] else ""
 
     before = termios.tcgetattr(0) if os.isatty(0) else None
     try:

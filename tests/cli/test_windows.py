@@ -44,6 +44,7 @@ def test_an_arrow_key_takes_no_hint_on_windows(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(sys, "platform", "win32")
         patch.setitem(sys.modules, "msvcrt", console)
+        patch.setattr("compmath.practice.watching.S_ISFIFO", lambda _: False)
         with _keyboard() as pressed:
             found = pressed()
     assert found == "nl"

@@ -204,7 +204,6 @@ def test_watch_lists_on_one_screen_what_is_around_the_exercise(tmp_path, monkeyp
     assert f"○ {number} " in shown and len(shown.splitlines()) < 24
 
 
-@pytest.mark.skipif(os.name == "nt", reason="keys come from the console there, never from a pipe")
 def test_watch_follows_saves_and_keys(folder, softmax, request):
     hand_in(folder, {"semana/mio.py": "x = 1"})
     command = [sys.executable, "-m", "compmath", "watch", "--lang", "en"]
