@@ -40,7 +40,7 @@ class Inputs(Params):
     semilla: Seed = 0
 
     def constraints(self) -> None:
-        limit(T("work"), (self.pasos + 20) * sum(self.capas) * (self.ancho + 48) ** 2, 120_000_000)
+        limit(T("work"), (self.pasos + 20) * sum(self.capas) * (self.ancho + 48) ** 2, 142_000_000)
         limit(T("memory"), sum(self.capas) * self.ancho**2, 2_000_000)
 
 
