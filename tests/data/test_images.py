@@ -58,7 +58,15 @@ def test_npz_without_a_test_part_is_split(tmp_path, arrays):
 
 
 @pytest.mark.parametrize(
-    ("labels", "message"), [(Y.astype(object), "pickled"), (Y[:4], "10 train"), (Y / 3, "whole")]
+    ("labels", "message"),
+    [
+        (Y.astype(object), "pickled"),
+        (Y[:4], "10 train"),
+        (np.zeros((0, 0)), "10 train"),
+        (Y / 3, "whole"),
+        (np.eye(10).astype("u1,u1"), "whole"),
+        (np.eye(10).astype("M8[s]"), "whole"),
+    ],
 )
 def test_bad_npz(tmp_path, labels, message):
     np.savez(tmp_path / "d.npz", x_train=X, y_train=labels)

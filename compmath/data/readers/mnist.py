@@ -218,22 +218,22 @@ def _pair(path: Path, arrays: Arrays, part: str) -> tuple[np.ndarray, np.ndarray
                 f"{path}: pixels must be numbers from 0 to 255, or from 0 to 1.",
             )
         )
+    if y.dtype.kind not in "buif" or not np.isin(y, np.arange(1000)).all():
+        raise InputError(
+            Text(
+                f"{path}: las etiquetas deben ser números enteros de 0 a 999.",
+                f"{path}: labels must be whole numbers from 0 to 999.",
+            )
+        )
     if y.ndim == 2 and y.shape[1] == 1:
         y = y[:, 0]
-    elif y.ndim == 2 and np.isin(y, (0, 1)).all() and (y.sum(axis=1) == 1).all():
+    elif y.ndim == 2 and y.size and (y.sum(axis=1) == 1).all():
         y = y.argmax(axis=1)
     if y.shape != (len(x),):
         raise InputError(
             Text(
                 f"{path} tiene {len(x)} imágenes de '{part}', pero etiquetas de forma {y.shape}.",
                 f"{path} has {len(x)} {part} images but labels of shape {y.shape}.",
-            )
-        )
-    if y.dtype.kind not in "buif" or not np.isin(y, np.arange(1000)).all():
-        raise InputError(
-            Text(
-                f"{path}: las etiquetas deben ser números enteros de 0 a 999.",
-                f"{path}: labels must be whole numbers from 0 to 999.",
             )
         )
     return x[:, None], y.astype(np.int64)
