@@ -7,6 +7,7 @@ weight is the sum of the parts' gradients, as in a cluster.
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Sequence
 from contextvars import copy_context
@@ -48,12 +49,24 @@ def cuts(examples: int, size: int) -> list[slice]:
     return [slice(*ends) for ends in pairwise(examples * i // count for i in range(count + 1))]
 
 
-def _at_once(function: Callable[[Any], Any], parts: Sequence[Any]) -> list[Any]:
+@cache
+def _threads(process: int) -> Any:
+    """One pool for each process, since a fork inherits no threads. They are kept because each has
+    its own heap, and a new one would pay a page fault for every 4 kB of its part."""
     from concurrent.futures import ThreadPoolExecutor
 
-    with _in_use, _blas().limit(limits=1), ThreadPoolExecutor(len(parts)) as pool:
+    return ThreadPoolExecutor(4 * (os.cpu_count() or 1))
+
+
+def _at_once(function: Callable[[Any], Any], parts: Sequence[Any]) -> list[Any]:
+    with _in_use, _blas().limit(limits=1):
+        pool = _threads(os.getpid())
         others = [pool.submit(copy_context().run, function, part) for part in parts[1:]]
-        return [function(parts[0]), *(other.result() for other in others)]
+        try:
+            return [function(parts[0]), *(other.result() for other in others)]
+        finally:
+            for other in others:
+                other.exception()  # waits, so that no part runs on after another's error
 
 
 def joined(function: Callable[[Any], Tensor], parts: Sequence[Any]) -> Tensor:

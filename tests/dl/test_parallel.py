@@ -1,6 +1,9 @@
 """A batch shared among cores must give what the whole batch gives, or be left whole."""
 
 import copy
+import multiprocessing
+import os
+import time
 
 import numpy as np
 import pytest
@@ -148,6 +151,28 @@ def test_blas_has_one_thread_in_a_part_and_its_own_number_afterwards():
         before = parallel.cores()
         inside = parallel.joined(lambda _: dl.tensor([parallel.cores()]), [0, 1])
         assert (inside.tolist(), parallel.cores()) == ([1, 1], before)
+
+
+def doubled():
+    return parallel.joined(lambda part: dl.tensor([2 * part]), [1, 2]).tolist()
+
+
+def test_a_forked_process_shares_a_batch_after_its_parent_did():
+    assert doubled() == [2, 4]
+    with multiprocessing.get_context("fork" if hasattr(os, "fork") else None).Pool(1) as pool:
+        assert pool.apply_async(doubled).get(30) == [2, 4]
+
+
+def test_every_part_has_ended_when_an_error_arrives():
+    ended = []
+
+    def work(speed):
+        time.sleep(0.1 / speed)
+        ended.append(speed)
+
+    with pytest.raises(ZeroDivisionError):
+        parallel.joined(work, [0, 2])
+    assert ended == [2]
 
 
 def test_a_small_batch_is_left_whole(monkeypatch):
