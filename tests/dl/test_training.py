@@ -23,6 +23,12 @@ def test_each_pass_has_every_row_once_in_a_new_order():
     assert [x.tolist() for (x,) in in_order] == [[0, 1, 2, 3], [4, 5, 6, 7]]
 
 
+@pytest.mark.parametrize(("rows", "drop_last"), [(8, False), (9, False), (9, True)])
+def test_a_loader_s_length_is_its_number_of_batches(rows, drop_last):
+    loader = dl.utils.data.DataLoader(range(rows), batch_size=4, drop_last=drop_last)
+    assert len(loader) == sum(1 for _ in loader)
+
+
 def test_the_loop_clips_schedules_and_reports():
     w, seen, reports = Tensor(0.0, requires_grad=True), [], []
     optimizer = optim.SGD([w], lr=1)

@@ -5,6 +5,7 @@ from torch.optim import lr_scheduler as lr
 
 import compmath
 from compmath import data, dl
+from tests.support import lab
 
 PLANS = {
     "constante": lambda sgd, _: lr.ConstantLR(sgd, 1),
@@ -48,3 +49,10 @@ def test_descent_diverges_just_past_the_critical_rate():
     assert out.tasa_critica == 0.5
     assert [row.diverge for row in out.cuadratica] == [False, True]
     assert [row.perdida for row in out.cuadratica] == pytest.approx([2 * 0.996**50, 2 * 1.004**50])
+
+
+def test_the_noise_floor_is_the_variance_at_which_descent_settles():
+    idea, lam = lab(319, "idea"), np.array(2.0)
+    noise = np.random.RandomState(0).normal(0, 3, (50, 20_000))
+    ends = idea.descend(np.zeros(20_000), lam, 0.2, noise)
+    assert idea.floor(lam, 0.2, 3) == pytest.approx(ends.var(), rel=0.03)

@@ -82,3 +82,9 @@ def test_rotated_columns_are_numbered_from_one():
 def test_many_deep_trees_are_refused_even_on_few_rows():
     with pytest.raises(InputError, match="The work"):
         compmath.run(347, filas=[100], arboles=800, profundidad=8)
+
+
+def test_a_large_table_holds_out_a_capped_number_of_distinct_rows():
+    source = load_source(None, None, Options(), 30_000, 0)
+    assert len(set(source.held)) == 5_000
+    assert set(source.held) <= set(source.examples.held)

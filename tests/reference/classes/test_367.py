@@ -50,3 +50,13 @@ def test_recall_follows_its_closed_forms():
         assert row.suma == pytest.approx((n - 1) / (n - 1 + 24), abs=0.04)
         assert row.mejor_estado == pytest.approx(max(0, 1 - 24 / n), abs=0.02)
         assert row.ventana == pytest.approx(max(0, 1 - 12 / n), abs=1e-3)
+
+
+def test_a_gate_makes_the_summed_memory_forget_as_the_recurrence_does():
+    _, K, V, _ = drawn()
+    state = np.zeros((3, 2))
+    for k, v in zip(K, V, strict=True):
+        state = 0.7 * state + np.outer(k, v)
+    np.testing.assert_allclose(
+        CLASSES["367"].load("memories").answers(K, V, 0.7)["suma"], K @ state
+    )

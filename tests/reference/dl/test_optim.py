@@ -116,3 +116,18 @@ def test_clipping(limit, norm_type):
         )
     for mine, reference in zip(ours[1:], theirs[1:], strict=True):
         close(mine.grad, reference.grad)
+
+
+@pytest.mark.parametrize("mode", ["min", "max"])
+@pytest.mark.parametrize("threshold_mode", ["rel", "abs"])
+def test_a_plateau_lowers_the_rate_when_pytorch_does(mode, threshold_mode):
+    trend = np.linspace(0, 2 if mode == "max" else -2, 60)
+    scores = 5 + trend + np.random.RandomState(0).uniform(-0.2, 0.2, 60)
+
+    def rates(p, lib):
+        optimizer = lib.SGD(p, 1.0)
+        plan = lib.lr_scheduler.ReduceLROnPlateau(optimizer, mode, 0.5, 2, 0.05, threshold_mode, 1)
+        return [plan.step(score) or optimizer.param_groups[0]["lr"] for score in scores]
+
+    ours, theirs = map(rates, parameters(), (optim, torch.optim))
+    assert ours == theirs and ours[-1] < 1
