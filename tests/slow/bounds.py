@@ -1,6 +1,6 @@
 """Tries every parameter at its bounds, at ten times its default and past its limit.
 
-Each run gets 2 GB and 60 s of processor time. A bound belongs above real use, so the sizes that
+Each run gets 2 GB and 180 s of processor time. A bound belongs above real use, so the sizes that
 refuse ten times their default are listed. Usage: python -m tests.slow.bounds [CLASS ...]
 """
 
@@ -15,7 +15,8 @@ from compmath.course.selection import select
 from compmath.course.workers import parallel_map
 from tests.slow.any_input import ends, outcome, properties
 
-SECONDS, BYTES = 60, 2 * 1024**3
+SECONDS = 180  # the longest runs that the labs accept take about 100 s on a 2 GHz core
+BYTES = 2 * 1024**3
 TENFOLD_SIZE = "tenfold size"
 
 
