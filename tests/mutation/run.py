@@ -18,6 +18,7 @@ import shutil
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
@@ -73,7 +74,7 @@ def play(turn, mutants, scratch, pool):
         for suite in suites(mutant.file)[turn]:
             files[suite].add(str(mutant.file))
     jobs = [(scratch, suite, ROUNDS[turn], sorted(files[suite])) for suite in files]
-    tests = dict(zip(files, pool.map(baseline, jobs, 1), strict=True))
+    tests = dict(zip(files, pool.map(baseline, jobs), strict=True))
     if failing := [suite for suite in tests if tests[suite] is None]:
         sys.exit(f"These fail with no mutation, so they prove nothing: {' '.join(failing)}")
 
@@ -84,7 +85,7 @@ def play(turn, mutants, scratch, pool):
         return sorted(test._replace(reaches={}) for test in reach)
 
     met = {mutant: found for mutant in mutants if (found := reaching(mutant))}
-    alive = pool.map(survives, [(scratch, *pair) for pair in met.items()], 1)
+    alive = pool.map(survives, [(scratch, *pair) for pair in met.items()])
     return {mutant for mutant, lives in zip(met, alive, strict=True) if not lives}, set(met)
 
 
@@ -105,7 +106,9 @@ def main():
         importlib.import_module(name)
     gc.freeze()
 
-    with tempfile.TemporaryDirectory() as folder, get_context("fork").Pool(options.jobs) as pool:
+    # Not multiprocessing's Pool: its workers are daemons, in which a test may start no process.
+    pool = ProcessPoolExecutor(options.jobs, get_context("fork"))
+    with tempfile.TemporaryDirectory() as folder, pool:
         original, ignore = Path(folder, "original"), shutil.ignore_patterns("__pycache__")
         for name in ("compmath", "classes", "tests", "benchmarks", "docs"):
             shutil.copytree(ROOT / name, original / name, ignore=ignore)
