@@ -38,7 +38,11 @@ def test_a_saved_model_answers_the_same_and_is_never_overwritten(saved, number):
     folder, trained = saved[number]
     before = {path: path.read_bytes() for path in folder.iterdir()}
     loaded = compmath.run(number, modelo=str(folder))
-    assert getattr(loaded, FIELDS[number]) == getattr(trained, FIELDS[number])
+    ours, expected = (getattr(out, FIELDS[number]) for out in (loaded, trained))
+    if number == 336:  # GPT-2's files hold the matrices transposed, so sums may round otherwise
+        ours, expected = ({c.token: c.probabilidad for c in side} for side in (ours, expected))
+        expected = pytest.approx(expected, rel=1e-12)
+    assert ours == expected
     assert loaded.prueba is None
     with pytest.raises(InputError, match="already holds a model"):
         compmath.run(number, guardar=folder, semilla=1, **TINY)
