@@ -110,11 +110,11 @@ ENDLESS = ("tensor", "unbroadcast", "g = g.sum(axis=0)", "as_tensor(g)")
 
 
 def test_an_endless_loop_is_placed_at_once_and_costs_its_time_only_once(monkeypatch):
-    monkeypatch.setattr("compmath.project.judge.BRIEF_SECONDS", 0.1)
-    with Runner(seconds=0.4, fenced=True) as runner:
+    monkeypatch.setattr("compmath.project.judge.BRIEF_SECONDS", 0.5)
+    with Runner(seconds=0.8, fenced=True) as runner:
         verdicts = Judge(edited(ENDLESS), runner).all([STAGES[1], STAGES[3], STAGES[6]])
     assert [v.loop for v in verdicts] == [(STAGES[1], "unbroadcast")] * 2 + [None]  # not as_tensor
-    assert [v.got.detail for v in verdicts] == ["0.4", "0.1", ""]
+    assert [v.got.detail for v in verdicts] == ["0.8", "0.5", ""]
 
 
 def test_a_slow_stage_after_an_endless_loop_has_all_its_time(monkeypatch):

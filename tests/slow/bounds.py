@@ -15,7 +15,7 @@ from compmath.course.selection import select
 from compmath.course.workers import parallel_map
 from tests.slow.any_input import ends, outcome, properties
 
-SECONDS = 180  # the longest runs that the labs accept take about 100 s on a 2 GHz core
+SECONDS = 180  # the longest runs that the labs accept take two minutes on a 2 GHz core
 BYTES = 2 * 1024**3
 TENFOLD_SIZE = "tenfold size"
 
