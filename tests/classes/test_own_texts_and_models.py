@@ -40,8 +40,8 @@ def test_a_saved_model_answers_the_same_and_is_never_overwritten(saved, number):
     loaded = compmath.run(number, modelo=str(folder))
     ours, expected = (getattr(out, FIELDS[number]) for out in (loaded, trained))
     if number == 336:  # GPT-2's files hold the matrices transposed, so sums may round otherwise
-        ours, expected = ({c.token: c.probabilidad for c in side} for side in (ours, expected))
-        expected = pytest.approx(expected, rel=1e-12)
+        ours = [(c.token, c.probabilidad) for c in ours]
+        expected = [(c.token, pytest.approx(c.probabilidad, rel=1e-12, abs=0)) for c in expected]
     assert ours == expected
     assert loaded.prueba is None
     with pytest.raises(InputError, match="already holds a model"):
