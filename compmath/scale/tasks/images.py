@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from PIL import Image, ImageEnhance
+from PIL import Image
 from torch import Tensor
 from transformers import ResNetForImageClassification
 from transformers.utils.hub import cached_file
@@ -80,9 +80,9 @@ def augment(path: Path, size: int, job: ImagesJob, random: np.random.RandomState
         image = Image.fromarray(data.load_image(path, size).transpose(1, 2, 0))
     if job.flip and random.rand() < 0.5:
         image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
-    if job.augment:
-        image = ImageEnhance.Brightness(image).enhance(random.uniform(0.8, 1.2))
-    return np.asarray(image).transpose(2, 0, 1)
+    # Pillow's ImageEnhance rounds differently by release, which would change a resumed job.
+    light = np.float32(random.uniform(0.8, 1.2) if job.augment else 1)
+    return np.minimum(light * np.asarray(image), 255).astype(np.uint8).transpose(2, 0, 1)
 
 
 class Images(Task):
