@@ -15,20 +15,23 @@ def race(
     rounds: int = 7,
     seconds: float = 0.1,
     clock: Callable[[], float] = time.perf_counter,
-    pause: float = 0.0,
+    warm_up: float = 0.0,
 ) -> dict[str, float]:
     """The median seconds per call of each side.
 
     The sides take turns, so a change in the machine's load hits them alike. A turn repeats the
-    call for about `seconds`. One call per side is made first and not counted. A `pause` before
-    each turn lets the previous side's threads stop spinning.
+    call for about `seconds`. One call per side is made first and not counted, and nor are the
+    first `warm_up` seconds of a turn: the previous side's threads are still spinning then, and
+    PyTorch's small steps take up to three times as long as they do later.
     """
     samples: dict[str, list[float]] = {name: [] for name in sides}
     for work in sides.values():
         work()
     for _ in range(rounds):
         for name, work in sides.items():
-            time.sleep(pause)
+            warm = time.perf_counter() + warm_up
+            while time.perf_counter() < warm:
+                work()
             calls, start = 0, clock()
             while calls == 0 or clock() - start < seconds:
                 work()

@@ -115,9 +115,9 @@ def timed(case: Case, cpu_time: bool) -> list[str]:
     name, ours, theirs = case
     with no_grad(), torch.inference_mode():
         np.testing.assert_allclose(np.asarray(ours()), theirs(), rtol=0, atol=1e-3, err_msg=name)
-        clock, pause = (time.process_time, 0.0) if cpu_time else (time.perf_counter, 0.2)
+        clock, warm_up = (time.process_time, 0.0) if cpu_time else (time.perf_counter, 0.2)
         sides = {"compmath": ours, "transformers": theirs}
-        return row(name, harness.race(sides, rounds=5, clock=clock, pause=pause))
+        return row(name, harness.race(sides, rounds=5, clock=clock, warm_up=warm_up))
 
 
 def start_up(label: str, name: str) -> list[list[str]]:

@@ -43,7 +43,7 @@ def warm(case: Case) -> dict[str, float]:
     losses = {name: [step(), step(), step()] for name, step in trainers(case, CHECK_RATE).items()}
     for name, values in losses.items():
         np.testing.assert_allclose(values, losses["torch"], 2e-3, err_msg=f"{case.name}: {name}")
-    return harness.race(trainers(case, TIMING_RATE), rounds=5, seconds=0.06, pause=0.1)
+    return harness.race(trainers(case, TIMING_RATE), rounds=5, seconds=0.15, warm_up=0.25)
 
 
 def cold(case: Case, seed: int, number: int) -> dict[str, float]:
