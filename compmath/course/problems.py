@@ -76,8 +76,12 @@ def questions(
     given: Mapping[str, Any] | None = None,
     *,
     unsolved: bool = False,
+    brief: bool = False,
 ) -> list[Question]:
-    """With `unsolved`, as on paper, wording that quotes the answer to a step has a blank there."""
+    """With `unsolved`, as on paper, wording that quotes the answer to a step has a blank there.
+
+    `brief` leaves out the working and the slips, which are most of the words.
+    """
     with _running(course_class), speaking(lang):
         texts, draw = Texts(course_class.folder / "problems.py"), Draw(seed, given)
         if not (makers := course_class.load("problems").PROBLEMS):
@@ -89,7 +93,7 @@ def questions(
                 raise InputError(_EXTREME.format(reason)) if given else ValueError(reason)
             if unsolved:
                 problem.values |= {step.name: "____" for step in problem.steps}
-        return [_worded(problem, texts, name, course_class.id) for name, problem in drawn]
+        return [_worded(problem, texts, name, course_class.id, brief) for name, problem in drawn]
 
 
 def taken(course_class: CourseClass, typed: Mapping[str, Any], lang: Lang) -> dict[str, Any]:
@@ -179,16 +183,18 @@ def _running(course_class: CourseClass) -> Iterator[None]:
         raise LabError(_BROKEN.format(place, type(error).__name__, error)) from error
 
 
-def _worded(problem: Problem, texts: Texts, name: str, number: str) -> Question:
+def _worded(problem: Problem, texts: Texts, name: str, number: str, brief: bool) -> Question:
     def say(*keys: str) -> str:
         text = filled(str(texts.text("problems", name, *keys)), problem.values, written)
         return _WHOLE_POWER.sub(lambda m: m[1].translate(_RAISED), text).strip("\n")
 
     def asked(step: Step) -> Asked:
+        ask, answer = say(step.name, "ask"), np.asarray(step.answer)
+        if brief:
+            return Asked(ask, answer, "", [])
         slips = [(np.asarray(value), say(step.name, key)) for key, value in step.slips.items()]
         slips = [slip for slip in slips if np.isfinite(slip[0]).all()]
-        answer = np.asarray(step.answer)
-        return Asked(say(step.name, "ask"), answer, say(step.name, "working"), slips)
+        return Asked(ask, answer, say(step.name, "working"), slips)
 
     lesson = texts.entry("problems", name, "lesson", default=number)
     return Question(say("title"), say("statement"), list(map(asked, problem.steps)), str(lesson))

@@ -106,7 +106,7 @@ def shared_problems(drawn: Sequence[Variant]) -> list[str]:
     """The problems with too few numbers to draw from for each student to have their own."""
     shared = []
     for course_class in drawn[0].seeds:
-        each = [questions(course_class, v.seeds[course_class], spoken()) for v in drawn]
+        each = [questions(course_class, v.seeds[course_class], spoken(), brief=True) for v in drawn]
         for problem in zip(*each, strict=True):
             kinds = len({(q.statement, *(step.ask for step in q.steps)) for q in problem})
             shared += [f"{course_class.id} {problem[0].title} ({kinds})"] * (kinds < len(drawn))

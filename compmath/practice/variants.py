@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from heapq import heappush, heapreplace
 
 import numpy as np
 
@@ -21,18 +22,24 @@ def spread_seeds(course_class: CourseClass, seed: int) -> Iterator[int]:
     lesson = numbers(course_class, 0)  # its answers are printed, so it counts as handed out
     sheets, problems = Counter([lesson]), Counter(lesson)
     pool: dict[Numbers, int] = {}
+    queue: list[tuple[tuple[int, int], int, Numbers]] = []  # the pool, by repeats when last counted
 
     def repeats(candidate: Numbers) -> tuple[int, int]:
         return sheets[candidate], sum(map(problems.__getitem__, candidate))
 
     tried = 0
     while True:
-        best = min(pool, key=repeats, default=lesson)
+        # Repeats only grow, so the first is the best once its count is up to date.
+        while queue and (now := repeats(queue[0][2])) > queue[0][0]:
+            heapreplace(queue, (now, *queue[0][1:]))
+        best = queue[0][2] if queue else lesson
         for _ in range(300 if tried < 1500 else 2):
             if repeats(best) == (0, 0):
                 break
             tried, drawn = tried + 1, int(rng.randint(10**8, 2**31 - 1))
-            pool.setdefault(candidate := numbers(course_class, drawn), drawn)
+            if (candidate := numbers(course_class, drawn)) not in pool:
+                pool[candidate] = drawn
+                heappush(queue, (repeats(candidate), tried, candidate))
             best = min(candidate, best, key=repeats)
         sheets[best] += 1
         problems.update(best)
@@ -43,5 +50,5 @@ def numbers(course_class: CourseClass, seed: int) -> Numbers:
     """In one language, so that both editions give a student the same numbers."""
     return tuple(
         "\n".join([question.title, question.statement, *(step.ask for step in question.steps)])
-        for question in questions(course_class, seed, "es")
+        for question in questions(course_class, seed, "es", brief=True)
     )

@@ -2,12 +2,13 @@ import html
 import os
 import re
 import shlex
-from itertools import islice
+from collections import Counter
+from itertools import chain, islice
 from pathlib import Path
 
 import pytest
 
-from compmath.course.catalog import CourseClass
+from compmath.course.catalog import CourseClass, discover
 from compmath.errors import InputError
 from compmath.practice.name_list import read_names
 from compmath.practice.sheets import Page
@@ -143,3 +144,17 @@ def test_a_file_without_names_is_refused(tmp_path, text):
     (tmp_path / "names.csv").write_text(text)
     with pytest.raises(InputError, match=r"no names|no column of students"):
         read_names(tmp_path / "names.csv")
+
+
+def test_when_versions_run_out_the_least_repeated_is_handed_out(monkeypatch):
+    def numbers(course_class, seed):
+        return f"a{seed % 4}", f"b{seed % 7}"
+
+    monkeypatch.setattr("compmath.practice.variants.numbers", numbers)
+    versions = [numbers(None, seed) for seed in range(28)]
+    given = [versions[0]]  # the lesson's
+    for seed in islice(spread_seeds(discover()[0], 1), 90):
+        sheets, problems = Counter(given), Counter(chain(*given))
+        repeats = {v: (sheets[v], problems[v[0]] + problems[v[1]]) for v in versions}
+        given.append(numbers(None, seed))
+        assert repeats[given[-1]] == min(repeats.values())
