@@ -18,7 +18,7 @@ PAGES := compmath/render/site
 # Node's packages stay out of the source tree, and so out of the wheel.
 NODE := $(abspath $(VENV)/node)
 PARTS := $(sort $(foreach d,$(notdir $(wildcard classes/part-*)),part-$(word 2,$(subst -, ,$(d)))))
-BENCH ?= commands interfaces diagnose tables training_step pretrained tokenizer train_jobs practice project grading site
+BENCH ?= commands interfaces other_commands diagnose tables training_step pretrained tokenizer train_jobs practice project grading site
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
