@@ -80,9 +80,11 @@ def augment(path: Path, size: int, job: ImagesJob, random: np.random.RandomState
         image = Image.fromarray(data.load_image(path, size).transpose(1, 2, 0))
     if job.flip and random.rand() < 0.5:
         image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
-    # Pillow's ImageEnhance rounds differently by release, which would change a resumed job.
-    light = np.float32(random.uniform(0.8, 1.2) if job.augment else 1)
-    return np.minimum(light * np.asarray(image), 255).astype(np.uint8).transpose(2, 0, 1)
+    pixels = np.asarray(image).transpose(2, 0, 1)
+    if job.augment:  # Pillow's ImageEnhance rounds by release, which would change a resumed job
+        light = np.float32(random.uniform(0.8, 1.2))
+        pixels = np.minimum(light * pixels, 255).astype(np.uint8)
+    return pixels
 
 
 class Images(Task):
