@@ -6,6 +6,7 @@ import shlex
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from compmath.language import Text
 
@@ -48,11 +49,16 @@ class LabError(CompmathError):
 
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """A hint such as " Did you mean 'Whh'?", or "" when nothing in `known` is close."""
+    close = _closest(name, tuple(known), cutoff)
+    return str(_MEANT.format(close[0])) if close else ""
+
+
+@lru_cache(maxsize=32)  # a `hasattr` in a training loop asks the same at every step
+def _closest(name: str, known: tuple[str, ...], cutoff: float) -> list[str]:
     from difflib import get_close_matches
 
     by_folded = {candidate.casefold(): candidate for candidate in known}
-    close = get_close_matches(name.casefold(), by_folded, n=1, cutoff=cutoff)
-    return str(_MEANT.format(by_folded[close[0]])) if close else ""
+    return [by_folded[key] for key in get_close_matches(name.casefold(), by_folded, 1, cutoff)]
 
 
 def why(error: BaseException) -> Text:
